@@ -4,6 +4,7 @@
 #include <charconv>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,10 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 [[nodiscard]] bool equals_ignoring_case(std::string_view a, std::string_view b);
 [[nodiscard]] std::string join(std::span<const std::string> items, std::string_view separator = ", ");
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+[[nodiscard]] inline auto lines_of(std::string_view text, char line_end = '\n') {
+  return std::views::split(text, line_end) | std::views::transform([](auto line) { return std::string_view(line); });
+}
 
 /// Replaces each `%41` with its byte.
 [[nodiscard]] std::string percent_decode(std::string_view text);

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "io/arrow_status.h"
-#include "table/csv_header.h"
+#include "table/csv_escapes.h"
 #include "table/data_file.h"
 #include "table/text_blocks.h"
 
@@ -19,27 +19,18 @@ namespace {
 
 namespace csv = arrow::csv;
 
-/// Spark writes a quote as `\"`, where spreadsheets double it. In their files, `\"` can only end a cell.
-bool escapes_quotes(std::string_view text, const CsvHeader& header) {
-  for (size_t at = text.find("\\\""); at != std::string_view::npos; at = text.find("\\\"", at + 2)) {
-    const char next = at + 2 < text.size() ? text[at + 2] : '\n';
-    if (header.is_sparks_own || (next != header.separator && next != '\r' && next != '\n' && next != '"')) return true;
-  }
-  return false;
-}
-
 csv::ParseOptions options_for(std::string_view text, const CsvHeader& header) {
   auto options = csv::ParseOptions::Defaults();
   options.delimiter = header.separator;
   options.newlines_in_values = true;
   options.quoting = text.contains('"');
-  options.escaping = options.quoting && escapes_quotes(text, header);
   return options;
 }
 
 size_t whole_rows(std::string_view text, const CsvHeader& header) {
   const csv::ParseOptions options = options_for(text, header);
   if (!options.quoting) return whole_lines(text);
+  if (uses_backslashes(text, header)) return unescape_rows(text, header.separator).whole_bytes;
   std::shared_ptr<arrow::Buffer> whole;
   std::shared_ptr<arrow::Buffer> rest;
   check(csv::MakeChunker(options)->Process(std::make_shared<arrow::Buffer>(text), &whole, &rest));
@@ -74,10 +65,9 @@ std::map<std::string, std::string> spark_options(const CsvHeader& header, std::s
   std::map<std::string, std::string> options = {{"header", header.end > 0 ? "true" : "false"}};
   if (header.separator != ',') options["sep"] = header.separator;
   if (!head.contains('"')) return options;
-  if (!escapes_quotes(head, header)) options["escape"] = '"';
+  if (!header.is_sparks_own || (head.contains(R"("")") && !head.contains('\\'))) options["escape"] = '"';
   const auto opens_quote = [](const auto& line) { return std::ranges::count(line, '"') % 2 == 1; };
-  if (std::ranges::any_of(std::views::split(head.substr(0, whole_lines(head)), '\n'), opens_quote))
-    options["multiLine"] = "true";
+  if (std::ranges::any_of(lines_of(head.substr(0, whole_lines(head))), opens_quote)) options["multiLine"] = "true";
   return options;
 }
 
@@ -142,6 +132,9 @@ struct Reader {
     }
     remark_on_oddities(block);
     const bool is_valid_text = is_utf8(text);
+    std::string unescaped;
+    if (options.quoting && uses_backslashes(text, header))
+      text = unescaped = unescape_rows(text, header.separator).text;
     for (uint32_t size = 1; !text.empty() && size > 0; text.remove_prefix(size)) {
       csv::BlockParser parser(options, static_cast<int32_t>(header.names.size()));
       const arrow::Status status = parser.ParseFinal(text, &size);
@@ -156,7 +149,7 @@ struct Reader {
 
 DataFile describe_csv(const File& file, std::string_view head, std::span<const std::string> wanted) {
   CsvHeader header = find_csv_header(head, wanted);
-  header.is_sparks_own = file.name().starts_with("part-");
+  header.is_sparks_own = file.name().starts_with("part-") || uses_backslashes(head, header);
   std::vector<Field> fields;
   for (const std::string& name : header.names) fields.push_back({{name}, {TypeKind::string}, {TypeKind::string}});
 
@@ -166,6 +159,7 @@ DataFile describe_csv(const File& file, std::string_view head, std::span<const s
       reader->columns.push_back(std::ranges::find(header.names, field.name()) - header.names.begin());
     }
     if (header.has_title) remark("left out the lines above the header, which Spark reads as the header and as rows");
+    if (header.has_padded_names) remark("ignored the spaces around the header's names, which Spark keeps in them");
     const auto blocks =
         std::make_shared<TextBlocks>(file, request.piece_bytes, header.end,
                                      [reader](std::string_view text) { return whole_rows(text, reader->header); });

@@ -17,6 +17,7 @@ constexpr size_t kMaxTitleRows = 30;
 struct Row {
   std::vector<std::string> cells;
   size_t end = 0;
+  bool is_padded = false;
 
   [[nodiscard]] int64_t filled() const { return std::ssize(cells) - std::ranges::count(cells, ""); }
 };
@@ -35,7 +36,7 @@ std::vector<Row> first_rows(std::string_view head, char separator) {
     at += size;
     Row row{.end = at};
     check(parser.VisitLastRow([&](const uint8_t* data, uint32_t length, bool /*quoted*/) {
-      row.cells.emplace_back(trim(std::string(data, data + length)));
+      row.is_padded |= row.cells.emplace_back(trim(std::string(data, data + length))).size() < length;
       return arrow::Status::OK();
     }));
     if (row.filled() > 0) rows.push_back(std::move(row));
@@ -68,7 +69,11 @@ CsvHeader find_csv_header(std::string_view head, std::span<const std::string> wa
       const std::tuple merit(names_found(row, wanted), support, row.cells.size());
       if (merit <= best_merit) continue;
       best_merit = merit;
-      best = {separator, row.cells, row.end, &row != rows.data()};
+      best = {.separator = separator,
+              .names = row.cells,
+              .end = row.end,
+              .has_title = &row != rows.data(),
+              .has_padded_names = row.is_padded};
     }
   }
   if (std::get<0>(best_merit) == 0 && std::ranges::any_of(wanted, is_positional)) {

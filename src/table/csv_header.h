@@ -13,7 +13,8 @@ struct CsvHeader {
   std::vector<std::string> names;
   size_t end = 0;  ///< Where the rows start.
   bool has_title = false;
-  bool is_sparks_own = false;  ///< Spark wrote the file, so a backslash escapes a quote.
+  bool is_sparks_own = false;  ///< It is written as Spark writes, so a backslash escapes a quote.
+  bool has_padded_names = false;
 };
 
 /// The header is the first row that names the `wanted` columns and has only shorter rows above it. If none does, it is

@@ -18,7 +18,7 @@ void refuse_other_formats(std::string_view head) {
       {"Obj\x01", "it is Avro; profile it through Spark"},
       {"PARE", "it is encrypted Parquet; profile it through Spark"},
       {"PK\x03\x04", "it is a zip archive or an Excel workbook; unpack it, or save it as CSV"},
-      {"BZh9", "it is compressed with bzip2; unpack it, or profile it through Spark"},
+      {"BZh", "it is compressed with bzip2; unpack it, or profile it through Spark"},
   });
   for (const auto& [magic, message] : kFormats) {
     if (head.starts_with(magic) && head.contains('\0')) throw Error("{}", message);

@@ -22,19 +22,26 @@ namespace dom = simdjson::dom;
 /// Fields that are not asked for are learnt from this many rows, and from each row that has other names.
 constexpr int kRowsForOtherFields = 1'000;
 
-/// Calls `visit` with each row's object, while it returns true.
+[[noreturn]] void refuse(std::string_view line, simdjson::error_code error) {
+  const bool has_odd_number = line.contains("NaN") || line.contains("Infinity") || error == simdjson::NUMBER_ERROR;
+  if (has_odd_number || error == simdjson::STRING_ERROR) {
+    throw Error("this line has {}, which strict JSON forbids; profile it through Spark: {}",
+                has_odd_number ? "a number such as NaN" : "a broken escape", abbreviate(line, 100));
+  }
+  throw Error("this line is not {}, as each line of JSON Lines must be: {}",
+              error == simdjson::UTF8_ERROR ? "UTF-8" : "one JSON object", abbreviate(line, 100));
+}
+
 void for_each_row(std::string_view text, const auto& visit) {
   thread_local dom::parser parser;
   parser.number_as_string(true);  // For integers beyond 64 bits.
-  for (const auto piece : std::views::split(text, '\n')) {
-    const std::string_view line = trim(std::string_view(piece));
+  for (const std::string_view piece : lines_of(text, trim(text).contains('\n') ? '\n' : '\r')) {
+    const std::string_view line = trim(piece);
     if (line.empty()) continue;
     dom::object row;
-    if (const auto error = parser.parse(line.data(), line.size(), /*realloc_if_needed=*/false).get(row)) {
-      throw Error("this line is not {}, as each line of JSON Lines must be: {}",
-                  error == simdjson::UTF8_ERROR ? "UTF-8" : "one JSON object", abbreviate(line, 100));
-    }
-    if (!visit(row)) return;
+    if (const auto error = parser.parse(line.data(), line.size(), /*realloc_if_needed=*/false).get(row))
+      refuse(line, error);
+    visit(row);
   }
 }
 
@@ -48,10 +55,11 @@ std::optional<DataType> type_of(dom::element value) {
     case dom::element_type::STRING: return DataType{TypeKind::string};
     case dom::element_type::ARRAY: return DataType{.spelling = "JSON array"};
     case dom::element_type::OBJECT: return DataType{.spelling = "JSON object"};
-    default:
-      return DataType{TypeKind::decimal,
-                      std::clamp(static_cast<int>(simdjson::minify(value).size()), 20, kMaxDecimalDigits)};
+    default: break;
   }
+  const std::string number = simdjson::minify(value);
+  const int digits = static_cast<int>(number.size()) - (number.starts_with('-') ? 1 : 0);
+  return digits > kMaxDecimalDigits ? DataType{TypeKind::float64} : DataType{TypeKind::decimal, std::max(digits, 20)};
 }
 
 /// As Spark reads a value into a string column, and exact enough to be read as a number again.
@@ -133,7 +141,6 @@ Schema infer_schema(const File& file, std::span<const std::string> wanted) {
         part.learn(row, path, [&, all = shapes.insert(shape).second || other_rows-- > 0](const auto& at) {
           return all || leads_to_wanted(at);
         });
-        return true;
       });
       lock.lock();
       schema.merge(part);
@@ -155,7 +162,6 @@ void read_block(std::string_view text, const std::vector<Field>& fields, const B
       }
     }
     ++batch.rows;
-    return true;
   });
   for (ColumnBuilder& builder : builders) batch.columns.push_back(builder.view());
   sink(batch);

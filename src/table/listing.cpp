@@ -51,6 +51,8 @@ class TableFormatGuard {
   std::set<fs::path> checked_;
 };
 
+bool is_partition(std::string_view folder) { return folder.contains('=') && !folder.starts_with('='); }
+
 PartitionFolder parse_partition(std::string_view folder) {
   const size_t mark = folder.find('=');
   const std::string value = percent_decode(folder.substr(mark + 1));
@@ -61,8 +63,7 @@ PartitionFolder parse_partition(std::string_view folder) {
 /// The run of `name=value` folders that holds the file, outermost first.
 std::vector<PartitionFolder> partitions_of(const fs::path& file) {
   std::vector<PartitionFolder> partitions;
-  for (fs::path folder = file.parent_path(); folder.filename().string().find('=') + 1 > 1;
-       folder = folder.parent_path()) {
+  for (fs::path folder = file.parent_path(); is_partition(folder.filename().string()); folder = folder.parent_path()) {
     partitions.insert(partitions.begin(), parse_partition(folder.filename().string()));
   }
   return partitions;

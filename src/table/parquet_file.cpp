@@ -90,7 +90,12 @@ void read_through_arrow(const OpenFile& file, const std::vector<Field>& fields, 
   read_batches(*unwrap(reader->GetRecordBatchReader({group}, {leaves.begin(), leaves.end()})), fields, rows, sink);
 }
 
-Pieces open_pieces(const File& source, ReadRequest request) {
+bool counts_nanoseconds(const parquet::ColumnDescriptor& column) {
+  const auto* time = dynamic_cast<const parquet::TimestampLogicalType*>(column.logical_type().get());
+  return time != nullptr && time->time_unit() == parquet::LogicalType::TimeUnit::NANOS;
+}
+
+Pieces open_pieces(const File& source, ReadRequest request, const Remark& remark) {
   OpenFile opened(source);
   if (source.place == File::Place::object_store) {
     // A column of a row group comes in one request, and so only once. A glimpse of it comes page by page.
@@ -104,6 +109,8 @@ Pieces open_pieces(const File& source, ReadRequest request) {
   std::vector<int> columns;
   for (const Field& field : request.fields) {
     const std::vector<int> leaves = file->leaves_of(field);
+    if (leaves.size() == 1 && counts_nanoseconds(*file->footer->schema()->Column(leaves.front())))
+      remark(fmt::format("cut {} to microseconds; Spark does not read nanoseconds as timestamps", field.name()));
     if (leaves.size() == 1 && can_read_pages(*file->footer->schema()->Column(leaves.front()), field.stored_type)) {
       columns.push_back(leaves.front());
     }
@@ -134,7 +141,7 @@ DataFile describe_parquet(const File& file) {
       .format = "Parquet",
       .fields = std::make_shared<std::vector<Field>>(spark_fields(opened)),
       .indivisible_because = "it has too few row groups",
-      .open = [file](const ReadRequest& request, const Remark& /*remark*/) { return open_pieces(file, request); }};
+      .open = [file](const ReadRequest& request, const Remark& remark) { return open_pieces(file, request, remark); }};
   for (const RowGroup& group : row_groups_of(*opened.footer)) {
     if (group.offset < 0 || group.bytes < 0 || group.bytes > file.size_bytes || group.rows < 0)
       throw Error("its footer is corrupt");

@@ -1,11 +1,9 @@
 #include "table/scan.h"
 
-#include <algorithm>
 #include <list>
 #include <mutex>
 
 #include "base/parallel.h"
-#include "base/text.h"
 #include "spark/cast.h"
 
 namespace unskew {

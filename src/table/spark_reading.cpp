@@ -1,5 +1,7 @@
 #include "table/spark_reading.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -34,6 +36,10 @@ SparkReading spark_reading_of(const Table& table) {
   SparkReading reading;
   for (const std::string& path : table.paths) reading.paths.push_back(as_pattern(path));
   if (table.files.empty()) return reading;
+  if (const std::string& path = table.paths.front();
+      path != table.files.front().file.path && is_folder(fs::path(path) / "_spark_metadata"))
+    reading.differences.emplace_back(
+        "counted every file of a stream's output, where Spark reads only the committed ones");
   const TableFile& first = table.files.front();
   for (const TableFile& file : table.files) reading.options.insert_range(file.data.read_options);
 
@@ -43,6 +49,12 @@ SparkReading spark_reading_of(const Table& table) {
         "counted the files in subfolders, which Spark reads only with recursiveFileLookup");
   } else if (!first.partitions.empty() && base_of(first) != absolute(table.paths.front())) {
     reading.options["basePath"] = base_of(first);
+    for (const auto& [name, value] : first.partitions) {
+      if (find_field(first.data, name) != nullptr) {
+        reading.differences.push_back(fmt::format(
+            "took {} from the folder's name and not from the files, as Spark does only with basePath", name));
+      }
+    }
   }
   const auto differs = [&](const TableFile& file) {
     return file.data.fields != first.data.fields && *file.data.fields != *first.data.fields;

@@ -1,6 +1,5 @@
 #include "table/table.h"
 
-#include <algorithm>
 #include <mutex>
 #include <ranges>
 #include <set>

@@ -53,8 +53,9 @@ CLEAN = (1000, {("Müller",): 500, (None,): 100})
         CSV.encode().replace(b"note 7", b"caf\xe9"),
         "".join(json.dumps(row) + "\n" for row in TABLE.to_pylist()),
         "\ufeff" + "\r\n\r\n".join(json.dumps({"Customer": c} if c else {}) for _, c, _ in ROWS),
+        "".join(json.dumps(row) + "\r" for row in TABLE.to_pylist()),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_text_as_people_save_it(content, tmp_path):
     assert counts(saved(tmp_path, "data", content)) == CLEAN
@@ -66,6 +67,20 @@ def test_quoted_line_breaks_across_blocks(tmp_path):
         100_000,
         {("k0",): 50_000, ("k1",): 50_000},
     )
+
+
+@pytest.mark.parametrize("escaped_row", [0, 39_999])
+def test_a_backslash_escapes_only_quotes_and_itself_and_only_inside_quotes(escaped_row, tmp_path):
+    rows = [r"CORP\bob,x", r'"CORP\bob",x', "C:\\,x", "C:\\,"] * 10_000
+    rows[escaped_row] = rows[escaped_row].partition(",")[0] + r',"say \"hi\" \\"'
+    data = saved(tmp_path, "data.csv", "k,note\n" + "\n".join(rows))
+    assert counts(data, key="k") == (40_000, {(r"CORP\bob",): 20_000, ("C:\\",): 20_000})
+
+
+def test_json_types_come_from_every_row(tmp_path):
+    rows = [{"k": 10**40, "t": None if i < 2000 else i} for i in range(3000)]
+    profile = run_json("profile", saved(tmp_path, "data", "\n".join(map(json.dumps, rows))), "-k", "k", "--order", "t")
+    assert (profile["hot_keys"][0]["values"], profile["order"]["type"]) == (["1.0E40"], "bigint")
 
 
 def test_csv_without_a_header(tmp_path):
@@ -142,8 +157,10 @@ def test_folders_globs_and_partition_columns(tmp_path):
         ("", "k", "is empty"),
         (CSV, "cast(id as money)", "cannot cast to 'money'"),
         (CSV, "id,", "a column's name is missing"),
+        ('{"k": 1, "v": NaN}', "k", "a number such as NaN"),
+        (b"BZh1\0", "k", "bzip2"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_what_cannot_be_read_is_named(content, key, message, tmp_path):
     assert message in refusal("profile", saved(tmp_path, "data", content), "--key", key)
@@ -182,8 +199,9 @@ def test_table_formats_are_never_read_as_bare_files(marker, name, tmp_path):
         (CSV.replace(",", ", "), "a space follows each separator"),
         ("Report\n" + CSV, "lines above the header"),
         (CSV + ",,\n", "left out empty rows"),
+        (CSV.replace("id,customer", "id, customer"), "spaces around the header's names"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_what_spark_reads_otherwise_than_a_person_is_pointed_out(content, warning, tmp_path):
     assert warning in run("profile", saved(tmp_path, "data.csv", content), "--key", "customer").stderr
@@ -194,6 +212,18 @@ def test_csv_files_with_different_headers_are_pointed_out(tmp_path):
     saved(tmp_path, "a.csv", "k,id\nx,1\n")
     saved(tmp_path, "b.csv", "id,k\n1,x\n")
     assert "by position in Spark" in run("profile", tmp_path, "--key", "k").stderr
+
+
+def test_folders_that_spark_reads_otherwise_are_pointed_out(tmp_path):
+    saved(tmp_path, "stream/_spark_metadata/0", "v1")
+    saved(tmp_path, "stream/a.csv", CSV)
+    assert "only the committed ones" in run("profile", tmp_path / "stream", "--key", "id").stderr
+    assert "took id from the folder" in run("profile", saved(tmp_path, "id=5/a.csv", CSV).parent, "--key", "id").stderr
+
+
+def test_nanoseconds_are_pointed_out(tmp_path):
+    pq.write_table(pa.table({"k": pa.array([1], pa.timestamp("ns"))}), tmp_path / "t")
+    assert "Spark does not read nanoseconds" in run("profile", tmp_path / "t", "--key", "k").stderr
 
 
 def test_a_cast_that_fails_is_reported(tmp_path):

@@ -59,7 +59,12 @@ def folder(spark, tmp_path_factory):
     table.write.parquet(str(root / "parquet"))
     table.drop("moment").write.orc(str(root / "orc"))
     table.drop("bytes", "list", "months", "span").write.json(str(root / "json"))
-    quoted = table.selectExpr("whole", "text", """concat(spelling, '",\\\\') AS spelling""")
+    quoted = table.selectExpr(
+        "whole",
+        "text",
+        """concat(spelling, '",\\\\') AS spelling""",
+        r"concat('a\\b', if(flag, ',', ''), repeat('\\', pmod(big, 3))) AS path",
+    )
     quoted.where("whole IS NOT NULL").write.csv(str(root / "csv"), header=True, compression="gzip")
     table.select(
         "big", "flag", (F.col("tiny") % 3).alias("tiny"), F.expr("if(flag, 'a/b', null) AS text")
