@@ -137,6 +137,8 @@ Obstacles find_aqe_obstacles(const StageView& view, const Finding& finding, std:
     obstacles.push_back(
         {"extra_shuffle", "a split would add a shuffle, because a later step relies on the join's partitioning"});
     if (view.settings.version >= SparkVersion{3, 3}) obstacles.back().settings = {setting(conf::kForceSkewJoin, true)};
+    if (view.settings.combines_aggregates)
+      obstacles.back().settings.push_back(setting(conf::kCombineAggregates, false));
   }
   if (hot_bytes && input.producer != nullptr) add_size_obstacles(view, input, *hot_bytes, obstacles);
   if (obstacles.empty() && hot_bytes) {

@@ -102,9 +102,7 @@ std::optional<UndoneLoad> skew_in_aqe_sizes(const StageView& view) {
 
 std::optional<UndoneLoad> skew_in_dead_tasks(const StageView& view) {
   const std::set<int32_t> finished = finished_partitions(view);
-  const Load rows_read = [](const Task& task) {
-    return task.metrics.shuffle_read_records + task.metrics.input_records;
-  };
+  const Load rows_read = [](const Task& task) { return task.metrics.rows_read(); };
   const std::vector<const Task*> tasks = view.tasks;
   const Task* dead = nullptr;
   for (const Task& task : view.stage.tasks) {

@@ -37,6 +37,8 @@ struct Remedy {
   std::vector<std::pair<std::string, std::string>> settings;
   std::vector<KeyText> hot_keys;   ///< The values that its rewrite names.
   std::optional<Rewrite> rewrite;  ///< Nothing if it is not legal here, or needs key values that are not known.
+
+  [[nodiscard]] bool is_none() const { return name == "none"; }
 };
 
 /// How code refers to one of the operation's inputs.

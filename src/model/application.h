@@ -20,6 +20,8 @@ struct TaskMetrics {
   int64_t shuffle_write_records = 0, shuffle_write_bytes = 0;
   int64_t output_records = 0, output_bytes = 0;
   int64_t memory_spill_bytes = 0, disk_spill_bytes = 0;
+
+  [[nodiscard]] int64_t rows_read() const { return input_records + shuffle_read_records; }
 };
 
 using TaskMetric = int64_t TaskMetrics::*;

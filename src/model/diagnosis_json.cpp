@@ -124,7 +124,7 @@ std::string to_json(const Diagnosis& diagnosis, const CodeWriter& write_code, st
 
 void write_diagnoses(size_t count, const std::function<std::string(size_t)>& application, const Fleet& fleet,
                      std::ostream& out) {
-  out << fmt::format(R"({{"schema":{},"applications":[)", kJsonSchema);
+  out << fmt::format(R"({{"schema":{},"kind":"unskew.diagnosis","applications":[)", kJsonSchema);
   for (size_t i = 0; i < count; ++i) out << (i > 0 ? ",\n" : "") << application(i);
   out << fmt::format("],\"fleet\":{},\"skipped\":{}}}\n", dump(array_of(fleet.jobs, job_json)), dump(fleet.skipped));
 }

@@ -14,6 +14,9 @@
 
 namespace unskew {
 
+/// Unless asked otherwise, a profile lists every key with this share of the rows.
+inline constexpr double kDefaultMinShare = 0.001;
+
 inline constexpr int64_t kMaxPartitions = 1'000'000;
 
 struct NamedType {
@@ -87,8 +90,8 @@ struct KeyProfile {
   std::vector<int64_t> partition_rows;
   std::vector<LargestPartition> with_more_partitions;
 
-  double min_share = 0.001;        ///< Every key with this share of the rows is among the hot keys.
-  std::vector<HotKey> hot_keys;    ///< Largest first.
+  double min_share = kDefaultMinShare;  ///< Every key with this share of the rows is among the hot keys.
+  std::vector<HotKey> hot_keys;         ///< Largest first.
   std::vector<HotKey> other_keys;  ///< Keys that were counted on request, such as those hot on a join's other side.
   std::vector<Split> splits;       ///< Empty if unknown.
 

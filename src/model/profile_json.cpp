@@ -1,7 +1,6 @@
 #include "model/profile_json.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/error.h"
 #include "base/text.h"

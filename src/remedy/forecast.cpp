@@ -8,15 +8,22 @@ namespace unskew {
 namespace {
 
 // The cost of a row, against that of reading it from a shuffle, sorting it and running the operation on it.
-constexpr double kScanCost = 0.2;
-constexpr double kShuffleWriteCost = 0.5;
-constexpr double kProbeCost = 0.2;
+// They are fitted to the task times of the joins in bench/skew.
+constexpr double kScanCost = 0.3;
+constexpr double kKeyScanCost = 0.15;
+constexpr double kShuffleWriteCost = 0.35;
+constexpr double kTiedRowCost = 0.35;
+constexpr double kProbeCost = 0.1;
 constexpr double kOutputCost = 0.25;
 constexpr double kBroadcastCost = 1;
 
 constexpr int64_t kPicturedTasks = 400;
 
 int64_t whole(double amount) { return scaled(1, amount + 0.5); }
+
+double map_tasks_of(const InputModel& input) {
+  return std::max(std::min(1.0, input.rows), input.rows / std::max(1.0, input.largest_map_rows()));
+}
 
 }  // namespace
 
@@ -25,8 +32,8 @@ void Forecast::Work::add(double tasks, double each) {
   longest = std::max(longest, each);
 }
 
-void Forecast::add_shuffle_task(double rows, double bytes, double output_rows) {
-  during_.add(1, rows + (kOutputCost * output_rows));
+void Forecast::add_shuffle_task(double rows, double bytes, double output_rows, double tied_rows) {
+  during_.add(1, (rows - tied_rows) + (kTiedRowCost * tied_rows) + (kOutputCost * output_rows));
   shuffle_peak = std::max(shuffle_peak, load_of(rows, output_rows));
   largest_rows_ = std::max(largest_rows_, rows);
   largest_output_rows_ = std::max(largest_output_rows_, output_rows);
@@ -44,14 +51,15 @@ void Forecast::add_scan_tasks(int64_t count, double rows, double output_rows) {
 }
 
 void Forecast::add_shuffle_write(const InputModel& input, double rows, double bytes) {
-  const double tasks = std::max(std::min(1.0, input.rows), input.rows / std::max(1.0, input.largest_map_rows()));
+  const double tasks = map_tasks_of(input);
   if (tasks > 0) before_.add(tasks, ((kScanCost * input.rows) + (kShuffleWriteCost * rows)) / tasks);
   shuffle_bytes_ += bytes;
 }
 
 void Forecast::add_rescan(const InputModel& input, bool is_counted_elsewhere) {
   rescanned_rows_ += input.rows;
-  if (!is_counted_elsewhere) add_shuffle_write(input, 0, 0);
+  if (const double tasks = map_tasks_of(input); tasks > 0 && !is_counted_elsewhere)
+    before_.add(tasks, kKeyScanCost * input.rows / tasks);
 }
 
 void Forecast::add_broadcast(double rows) { serial_ += kBroadcastCost * rows; }

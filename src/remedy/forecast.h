@@ -16,8 +16,9 @@ namespace unskew {
 
 class Forecast {
  public:
-  /// A task that reads the shuffle and runs the operation.
-  void add_shuffle_task(double rows, double bytes, double output_rows = 0);
+  /// A task that reads the shuffle and runs the operation. `tied_rows` of its rows share a few keys, and so sort
+  /// quickly.
+  void add_shuffle_task(double rows, double bytes, double output_rows = 0, double tied_rows = 0);
   /// Tasks that run the operation straight from a scan, each with this load.
   void add_scan_tasks(int64_t count, double rows, double output_rows = 0);
   /// The tasks that scan `input` and write `rows` of it to the shuffle.

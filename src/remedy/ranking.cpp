@@ -14,11 +14,11 @@ constexpr double kSkewedRatio = 3;
 constexpr double kMinUsefulRatio = 1.5;
 
 /// A scan's tasks and AQE's pieces are as large as the user's files make them. They need only be no larger than a map
-/// task, and far below the skewed task.
+/// task, and a tenth of the skewed task.
 bool cures(const KeyModel& model, const Forecast& forecast, const Forecast& before) {
   const double bound = kSkewedRatio * model.target_rows;
   const double map_rows = std::ranges::max(model.inputs | std::views::transform(&InputModel::largest_map_rows));
-  const double bound_by_files = std::max(bound, std::min(map_rows, before.peak() / 4));
+  const double bound_by_files = std::max(bound, std::min(map_rows, before.peak() / 10));
   return forecast.shuffle_peak <= (forecast.aqe_splits ? bound_by_files : bound) &&
          forecast.scan_peak <= bound_by_files;
 }
@@ -89,7 +89,7 @@ Advice rank(const KeyModel& model, std::string operation, Candidate as_it_is, bo
   }
   std::ranges::stable_sort(useful, {}, &std::pair<Merit, Remedy>::first);
   for (auto& [merit, remedy] : useful) advice.remedies.push_back(std::move(remedy));
-  if (needs_remedy && advice.remedies.front().name == "none")
+  if (needs_remedy && advice.remedies.front().is_none())
     advice.remedies.front().reason += "; no remedy here removes that";
   add_notes(model, cluster_gains[advice.remedies.front().name], advice);
   return advice;

@@ -34,6 +34,8 @@ std::optional<DataType> comparison_type(const DataType& a, const DataType& b, bo
   if (first.kind == string && second.is_datetime()) return second;
   if (second.kind != string) return std::nullopt;
   if (first.is_integral()) return ansi ? DataType{bigint} : first;
+  // Spark 3.5 compares them as doubles, but 4.1 rounds the string to a whole number.
+  if (first.kind == decimal && first.scale == 0 && !ansi) return std::nullopt;
   return first.kind == boolean || (first.kind == float32 && !ansi) ? first : DataType{float64};
 }
 

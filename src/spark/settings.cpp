@@ -52,6 +52,7 @@ constexpr std::array kEntries = {
     entry<&S::default_parallelism, parse_partition_count>("spark.default.parallelism"),
     entry<&S::skew_join, parse_flag>(conf::kSkewJoin),
     entry<&S::force_skew_join, parse_flag>(conf::kForceSkewJoin),
+    entry<&S::combines_aggregates, parse_flag>(conf::kCombineAggregates),
     entry<&S::skew_factor, parse_factor>(conf::kSkewFactor),
     entry<&S::skew_threshold_bytes, parse_bytes>(conf::kSkewThreshold),
     entry<&S::advisory_bytes, parse_bytes>(conf::kAdvisorySize),
@@ -72,15 +73,15 @@ constexpr std::array kEntries = {
 
 }  // namespace
 
-/// JavaUtils.byteStringAsBytes: a whole number, then b or one of k, m, g, t, p with an optional b.
+/// As in JavaUtils.byteStringAsBytes, the number is whole and every unit is a power of 1024.
 int64_t parse_bytes(std::string_view text) {
   constexpr std::string_view kPrefixes = "kmgtp";
   const std::string lower = to_lower(text);
   std::string_view digits = lower;
-  consume_suffix(digits, "b");
+  if (!consume_suffix(digits, "ib")) consume_suffix(digits, "b");
   const size_t prefix = digits.empty() ? std::string_view::npos : kPrefixes.find(digits.back());
   if (prefix != std::string_view::npos) digits.remove_suffix(1);
-  const auto number = parse_number<int64_t>(digits);
+  const auto number = parse_number<int64_t>(trim(digits));
   if (!number) throw Error("a size such as 64m");
   return scaled(*number, prefix == std::string_view::npos ? 1 : std::pow(1024, prefix + 1));
 }
@@ -96,7 +97,10 @@ std::optional<SparkVersion> parse_spark_version(std::string_view text) {
 }
 
 Settings::Settings(SparkVersion spark_version)
-    : version(spark_version), adaptive(version >= SparkVersion{3, 2}), ansi(version.major >= 4) {}
+    : version(spark_version),
+      adaptive(version >= SparkVersion{3, 2}),
+      ansi(version.major >= 4),
+      combines_aggregates(version >= SparkVersion{4, 3}) {}
 
 bool Settings::knows(std::string_view key) { return std::ranges::contains(kEntries, key, &Entry::key); }
 

@@ -21,7 +21,7 @@ struct SparkVersion {
 /// Reads "3.5", "3.5.5" or "3.4.1-amzn-0".
 [[nodiscard]] std::optional<SparkVersion> parse_spark_version(std::string_view text);
 
-/// A size as Spark's settings spell it: 64m. Throws Error.
+/// A size as Spark's settings spell it, or as a report does: 64m or 64 MiB. Throws Error.
 [[nodiscard]] int64_t parse_bytes(std::string_view text);
 
 /// Spark's names for the settings that advice mentions.
@@ -31,6 +31,7 @@ inline constexpr std::string_view kSkewJoin = "spark.sql.adaptive.skewJoin.enabl
 inline constexpr std::string_view kSkewFactor = "spark.sql.adaptive.skewJoin.skewedPartitionFactor";
 inline constexpr std::string_view kSkewThreshold = "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes";
 inline constexpr std::string_view kForceSkewJoin = "spark.sql.adaptive.forceOptimizeSkewedJoin";
+inline constexpr std::string_view kCombineAggregates = "spark.sql.execution.combineAdjacentAggregation";
 inline constexpr std::string_view kAdvisorySize = "spark.sql.adaptive.advisoryPartitionSizeInBytes";
 inline constexpr std::string_view kParallelismFirst = "spark.sql.adaptive.coalescePartitions.parallelismFirst";
 inline constexpr std::string_view kShufflePartitions = "spark.sql.shuffle.partitions";
@@ -93,6 +94,9 @@ struct Settings {
   int64_t window_group_limit = 1000;
   int64_t max_split_bytes = 128 * kMiB;
   int64_t file_open_cost_bytes = 4 * kMiB;
+
+  /// A groupBy on a join's key then has no partial half, so the shuffle after a forced split gathers the hot key again.
+  bool combines_aggregates;
 };
 
 }  // namespace unskew

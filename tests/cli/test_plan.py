@@ -181,3 +181,20 @@ def test_report(folder, golden):
 )
 def test_bad_options_are_refused(options, message, folder):
     assert message in refusal("plan", *JOIN, *options, cwd=folder)
+
+
+def test_a_whole_decimal_is_not_joined_to_a_string(tmp_path):
+    """Spark's versions differ on which of them match, so no test for the hot key is right on all."""
+    pq.write_table(pa.table({"d": pa.array([7], pa.decimal128(10, 0)), "s": ["7.4"]}), tmp_path / "t")
+    assert "cast them to one type" in refusal("plan", "join", "t", "t", "--on", "d=s", cwd=tmp_path)
+
+
+def test_the_operation_keeps_its_own_columns(folder):
+    advice = plan(folder, "window", "orders", "-k", "k", "--order", "id", "--agg", "sum(id) AS s", "--columns", "ref")
+    assert advice["remedies"][0]["name"] == "order_ranges"
+
+
+@pytest.mark.parametrize(("cores", "fills"), [(2, True), (64, False)])
+def test_on_few_cores_a_salt_fills_every_partition(cores, fills, folder):
+    best = plan(folder, *JOIN, "--cores", cores, "--remedy", "salt")["remedies"][0]
+    assert best["reason"].endswith("over 200 partitions") == fills

@@ -53,6 +53,8 @@ PLANS = {
     "repartition": (keyed("repartition", "customer_id"), "rebalance"),
     "partitioned_write": (keyed("repartition", "country", "--write"), "rebalance"),
 }
+# Their tasks are large in what they put out, which tests/spark/test_one_line_fixes.py measures.
+SMALL_ON_INPUT = {"many_to_many", "many_to_many_aqe_off"}
 # These joins' inputs are not plain files, so their advice comes from their logs.
 INPUTS = {
     "join_one_map_task": lambda t: {"orders": t.orders("customer_id").coalesce(1), "customers": t.customers()},
@@ -67,7 +69,7 @@ def settings_of(name):
 
 def plan_of(name, tables, arguments, *options):
     conf = [f"--conf={key}={value}" for key, value in settings_of(name).items()]
-    return run_json("plan", *arguments, *conf, "--cores", 2, "--spark", VERSION, *options, cwd=tables)
+    return run_json("plan", *arguments, *conf, "--cores", 2, "--spark", pyspark.__version__, *options, cwd=tables)
 
 
 def measure(log, counts_scans):
@@ -106,7 +108,7 @@ def test_before_and_after_the_best_remedy(name, tables, tmp_path):
     if expected != "none":
         after = run_fixed(name, remedies[0], tables, tmp_path)
         check(f"{name} {expected}", remedies[0]["largest_task_rows"], remedies[0]["aqe_splits"], after)
-        assert after[0] * 5 <= before[0] or "join" in name or "many" in name
+        assert after[0] * 5 <= before[0] or name in SMALL_ON_INPUT
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ namespace unskew {
 namespace {
 
 TEST(Settings, ReadsSizesAsSparkDoes) {
-  const std::pair<const char*, int64_t> cases[] = {
-      {"64m", 64 * kMiB}, {"64MB", 64 * kMiB}, {" 1g ", kGiB}, {"10b", 10}, {"-1", -1}};
+  const std::pair<const char*, int64_t> cases[] = {{"64m", 64 * kMiB}, {"64MB", 64 * kMiB}, {"64 MiB", 64 * kMiB},
+                                                   {" 1g ", kGiB},     {"10b", 10},         {"-1", -1}};
   for (const auto& [text, bytes] : cases) {
     Settings settings;
     settings.set(conf::kAdvisorySize, text);

@@ -15,7 +15,7 @@ namespace {
 constexpr double kMinFanOut = 5;
 constexpr int64_t kMinExcessOutputRows = 100'000;
 
-int64_t rows_read(const Task& task) { return task.metrics.shuffle_read_records + task.metrics.input_records; }
+int64_t rows_read(const Task& task) { return task.metrics.rows_read(); }
 
 }  // namespace
 

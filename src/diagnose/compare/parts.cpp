@@ -22,7 +22,7 @@ Workload workload_of(const Stages& stages) {
       const TaskMetrics& m = task.metrics;
       work.task_time_ms += m.run_time_ms;
       work.longest_task_ms = std::max(work.longest_task_ms, m.run_time_ms);
-      work.largest_task_rows = std::max(work.largest_task_rows, m.input_records + m.shuffle_read_records);
+      work.largest_task_rows = std::max(work.largest_task_rows, m.rows_read());
       work.spill_bytes += m.disk_spill_bytes;
       ++work.tasks;
       if (task.outcome != Outcome::succeeded) continue;
@@ -112,9 +112,12 @@ QueryPart query_part(const Application& app, const Lineage& lineage, const Stage
   const Stage& last = *stages.back();
   QueryPart query{.part = {.id = last.query, .label = "RDD jobs", .work = workload_of(stages)},
                   .query = app.query_of(last)};
+  StagePlan plan;  // In the end, that of the last stage.
   for (const auto attempts :
-       stages | std::views::chunk_by([](const Stage* a, const Stage* b) { return a->id == b->id; }))
-    query.stages.push_back(stage_part(Stages(std::from_range, attempts), locate_stage(app, lineage, *attempts.back())));
+       stages | std::views::chunk_by([](const Stage* a, const Stage* b) { return a->id == b->id; })) {
+    plan = locate_stage(app, lineage, *attempts.back());
+    query.stages.push_back(stage_part(Stages(std::from_range, attempts), plan));
+  }
   if (query.query == nullptr) return query;
 
   query.part.label = abbreviate(useful_call_site(query.query->description), 80);
@@ -122,7 +125,6 @@ QueryPart query_part(const Application& app, const Lineage& lineage, const Stage
   query.features["action:" + query.query->description.substr(0, query.query->description.find(' '))] = 1;
   if (!query.query->plans.empty()) describe_plan(query.query->plans.back(), query);
 
-  const StagePlan plan = locate_stage(app, lineage, last);
   std::optional<int64_t>& rows = query.part.work.output_rows;
   if (!rows && query.query->succeeded && plan.plan != nullptr && last.attempt == 0 && !app.is_live) {
     rows = rows_out_of(plan, 0, last);

@@ -44,6 +44,7 @@ Candidate aqe_settings(const JoinModel& model) {
     set(conf::kForceSkewJoin, "true");
     remedy.caveats.emplace_back("the step that follows gets a shuffle of its own");
   }
+  if (model.query.partitioning_is_reused && settings.combines_aggregates) set(conf::kCombineAggregates, "false");
   if (model.partitions > settings.max_accurate_partitions && settings.accurate_block_factor <= 0 &&
       settings.version >= SparkVersion{3, 3}) {
     set(conf::kAccurateBlockFactor, "5");

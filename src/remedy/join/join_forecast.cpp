@@ -11,8 +11,10 @@ namespace {
 
 /// AQE's median is the mean of the middle two.
 int64_t median_bytes(std::vector<int64_t> sizes) {
-  std::ranges::sort(sizes);
-  return std::max<int64_t>(1, std::midpoint(sizes[(sizes.size() - 1) / 2], sizes[sizes.size() / 2]));
+  const auto upper = sizes.begin() + (std::ssize(sizes) / 2);
+  std::ranges::nth_element(sizes, upper);
+  const int64_t lower = sizes.size() % 2 == 1 ? *upper : *std::max_element(sizes.begin(), upper);
+  return std::max<int64_t>(1, std::midpoint(lower, *upper));
 }
 
 struct SkewRule {
@@ -32,7 +34,8 @@ SkewRule skew_rule(const std::vector<int64_t>& sizes, const Settings& settings) 
 JoinShuffle::JoinShuffle(const JoinModel& model, bool is_salted)
     : model_(model),
       is_salted_(is_salted),
-      sides_{ShuffledRows(model.inputs[0], is_salted), ShuffledRows(model.inputs[1], is_salted)} {
+      sides_{ShuffledRows(model.inputs[0], is_salted), ShuffledRows(model.inputs[1], is_salted)},
+      tied_rows_(model.partitions) {
   // Unlisted keys are taken to be unique on one side.
   for (const auto [left, right] : std::views::zip(sides_[0].rows, sides_[1].rows)) {
     output_rows_.push_back(only_filters(model.query.type) ? left : std::max(left, right));
@@ -42,6 +45,7 @@ JoinShuffle::JoinShuffle(const JoinModel& model, bool is_salted)
 void JoinShuffle::add(const ModelKey& key, int64_t partition, std::array<double, 2> parts) {
   const std::array shares = {model_.shuffled(key, Side::left), model_.shuffled(key, Side::right)};
   for (size_t side = 0; side < 2; ++side) sides_[side].add(partition, shares[side], parts[side]);
+  tied_rows_[partition] += (shares[0].rows * parts[0]) + (shares[1].rows * parts[1]);
   output_rows_[partition] += model_.output_rows(key, shares[0].rows * parts[0], shares[1].rows * parts[1]);
 }
 
@@ -56,7 +60,8 @@ bool JoinShuffle::may_split(const Settings& settings, Side side) const {
   const JoinQuery& query = model_.query;
   // After a salted join, what follows has a shuffle of its own anyway.
   const bool needs_extra_shuffle = query.partitioning_is_reused && !is_salted_;
-  const bool is_forced = settings.force_skew_join && settings.version >= SparkVersion{3, 3};
+  const bool is_forced =
+      settings.force_skew_join && settings.version >= SparkVersion{3, 3} && !settings.combines_aggregates;
   return settings.version.major >= 3 && settings.adaptive && settings.skew_join && can_divide(query.type, side) &&
          (query.has_plain_shuffles || is_salted_) && (!needs_extra_shuffle || is_forced);
 }
@@ -69,6 +74,7 @@ Forecast JoinShuffle::forecast(Settings settings, bool is_pinned) const {
   Forecast forecast;
   std::vector<bool> is_split(output_rows_.size());
   for (int64_t partition = 0; partition < model_.partitions; ++partition) {
+    if (sizes[0][partition] <= rules[0].threshold_bytes && sizes[1][partition] <= rules[1].threshold_bytes) continue;
     const auto pieces_of = [&](Side side) {
       const size_t i = index_of(side);
       const bool is_skewed = sizes[i][partition] > rules[i].threshold_bytes && may_split(settings, side);
@@ -80,14 +86,14 @@ Forecast JoinShuffle::forecast(Settings settings, bool is_pinned) const {
     for (const auto [left, right] : std::views::cartesian_product(pieces[0], pieces[1])) {
       forecast.add_shuffle_task((left * sides_[0].rows[partition]) + (right * sides_[1].rows[partition]),
                                 (left * sides_[0].bytes[partition]) + (right * sides_[1].bytes[partition]),
-                                left * right * output_rows_[partition]);
+                                left * right * output_rows_[partition], left * right * tied_rows_[partition]);
     }
   }
   const std::vector<int64_t> both(std::from_range, std::views::zip_transform(std::plus{}, sizes[0], sizes[1]));
   for_each_pack(both, is_split, settings, model_.options.cores, [&](size_t first, size_t end) {
     forecast.add_shuffle_task(sum_of(sides_[0].rows, first, end) + sum_of(sides_[1].rows, first, end),
                               sum_of(sides_[0].bytes, first, end) + sum_of(sides_[1].bytes, first, end),
-                              sum_of(output_rows_, first, end));
+                              sum_of(output_rows_, first, end), sum_of(tied_rows_, first, end));
   });
 
   for (const ShuffledRows& side : sides_)

@@ -32,7 +32,7 @@ class JoinShuffle {
   const JoinModel& model_;
   bool is_salted_;
   std::array<ShuffledRows, 2> sides_;
-  std::vector<double> output_rows_;
+  std::vector<double> output_rows_, tied_rows_;
 };
 
 /// The side that Spark broadcasts unasked, by its estimate beforehand or by AQE's measurement.

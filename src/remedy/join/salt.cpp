@@ -26,6 +26,20 @@ int64_t cells_for(const JoinModel& model, const ModelKey& key) {
   return ways_for(model, std::max(model.load(key), model.target_rows + 1));
 }
 
+/// On few cores AQE packs many partitions into each task, by their bytes. Hot rows compress well, so a task with a
+/// whole cell has more rows than the others. A small cell in every partition evens them out, if its copies cost next to
+/// nothing.
+bool should_fill_every_partition(const JoinModel& model, const ModelKey& key, Side divided) {
+  constexpr int64_t kMaxListedSalts = 200;
+  const Settings& settings = model.options.settings;
+  const auto partitions = static_cast<double>(model.partitions);
+  const double mean_rows = (model.inputs[0].rows + model.inputs[1].rows) / partitions;
+  const double copies = key.on[index_of(opposite(divided))].rows * partitions;
+  return !model.options.salt_count && model.partitions <= kMaxListedSalts && settings.adaptive && settings.coalesce &&
+         model.target_rows > 10 * mean_rows && model.load(key) > model.target_rows &&
+         100 * copies < key.on[index_of(divided)].rows;
+}
+
 /// Copies are fewest when each side is cut in proportion to its rows.
 Ways grid_for(const JoinModel& model, const ModelKey& key) {
   const auto cells = static_cast<double>(std::max<int64_t>(4, cells_for(model, key)));
@@ -130,7 +144,7 @@ Candidate salt(const JoinModel& model) {
   const Salts salts(model, [&](const ModelKey& key) {
     Ways ways = {1, 1};
     if (const auto side = side_to_divide(model, key); side && model.is_hot(key))
-      ways[index_of(*side)] = cells_for(model, key);
+      ways[index_of(*side)] = should_fill_every_partition(model, key, *side) ? model.partitions : cells_for(model, key);
     return ways;
   });
   if (!salts.groups().empty()) return build(model, "salt", salts);

@@ -1,6 +1,5 @@
 // Under the REBALANCE hint, AQE splits every partition above the advisory size, and packs the small ones.
 #include <algorithm>
-#include <map>
 
 #include "remedy/repartition/remedies.h"
 
