@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -24,8 +25,9 @@ constexpr std::string_view kReservedWords =
 bool is_plain_word(std::string_view name) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; };
   const auto is_letter_or_digit = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9'); };
+  static const auto kReserved = std::views::split(kReservedWords, ' ') | std::ranges::to<std::set<std::string>>();
   return !name.empty() && is_letter(name.front()) && std::ranges::all_of(name, is_letter_or_digit) &&
-         !kReservedWords.contains(fmt::format(" {} ", to_lower(name)));
+         !kReserved.contains(to_lower(name));
 }
 
 }  // namespace
