@@ -20,6 +20,10 @@ _EXAMPLES = """examples:
 exit status: 0 done, 1 the queries differ, 2 could not do it"""
 
 
+def share(text: str) -> float:
+    return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+
+
 def _parser() -> argparse.ArgumentParser:
     shared = argparse.ArgumentParser(add_help=False)
     cluster = shared.add_mutually_exclusive_group()
@@ -36,9 +40,9 @@ def _parser() -> argparse.ArgumentParser:
     profile.add_argument("--key", "-k", required=True, metavar="A,B", help="the key's columns")
     profile.add_argument("--partitions", type=int, metavar="N", help="the number of shuffle partitions (Spark's)")
     profile.add_argument(
-        "--min-share", type=float, default=0.001, metavar="SHARE", help="list keys with this share (0.001)"
+        "--min-share", type=share, default=0.001, metavar="SHARE", help="list keys with this share (0.001)"
     )
-    profile.add_argument("--sample", type=float, metavar="SHARE", help="count this share of the rows; 1 counts all")
+    profile.add_argument("--sample", type=share, metavar="SHARE", help="count this share of the rows; 1 counts all")
     profile.add_argument("--order", metavar="COLUMN", help="the column that a window orders by")
     profile.add_argument("--format", choices=["text", "json"], type=str.lower, help="(text, or json for a file)")
     profile.add_argument("--output", "-o", type=Path, metavar="FILE", help="write the report to this file")

@@ -91,7 +91,8 @@ def aggregate(df: DataFrame, by: Names, *aggregates: str | Column, **options: Un
     request = {"operation": "aggregate", "by": names(by), **encode(options)}
     if all(isinstance(each, str) for each in aggregates):
         return _Operation([df], {**request, "calls": aggregates})
-    plain = df.groupBy(*names(by)).agg(*(F.expr(each) if isinstance(each, str) else each for each in aggregates))
+    columns = (F.expr(each) if isinstance(each, str) else each for each in aggregates)
+    plain = df.groupBy(*_key_columns(df, by)).agg(*columns)
     return _Operation([df, plain], {**request, "prebuilt": True, "calls": ["count(*)"]})
 
 
@@ -129,8 +130,15 @@ def dedup(
     """One row for each key: the first in `order`, or any. `keep_nulls` keeps every row with a NULL in its key."""
     if not order and not keep_nulls:
         request = {"operation": "aggregate", "by": names(by), "prebuilt": True, **encode(options)}
-        return _Operation([df, df.dropDuplicates(names(by))], request)
+        return _Operation([df, df.dropDuplicates(_key_columns(df, by))], request)
     return _top(df, by, order or by, {"top": 1, "calls": ["row_number()"], "keep_nulls": keep_nulls, **encode(options)})
+
+
+def _key_columns(df: DataFrame, by: Names) -> list[str]:
+    """For Spark's own calls, which do not take several names in one string."""
+    if isinstance(by, str) and "`" not in by and by not in df.columns:
+        return [name.strip() for name in by.split(",")]
+    return names(by)
 
 
 def _top(df: DataFrame, by: Names, order: Names, request: Json) -> _Operation:

@@ -19,7 +19,7 @@ Settings ClusterOptions::settings(Console& console) const {
       console.warn(fmt::format("{} plays no part here, or is misspelt (letter case matters)", key));
     result.set(key, entry.substr(mark + 1));
   }
-  if (partitions) result.shuffle_partitions = *partitions;
+  if (partitions) result.shuffle_partitions = result.initial_partitions = *partitions;
   return result;
 }
 

@@ -4,7 +4,6 @@
 
 #include <CLI/CLI.hpp>
 #include <iostream>
-#include <map>
 #include <ranges>
 #include <utility>
 
@@ -67,11 +66,11 @@ void add_plan_options(CLI::App& app, PlanCommand& command, Operator op, const st
 
 void add_plan_join(CLI::App& plan, PlanCommand& command) {
   CLI::App& app = *plan.add_subcommand("join", "A join of two tables");
-  app.add_option("LEFT_AND_RIGHT", command.data, "Each side's data, or its saved profile")
+  app.add_option("DATA", command.data, "The left and the right side: each is data, or a saved profile")
       ->required()
       ->expected(2)
       ->type_name("");
-  app.add_option("--on", command.keys, "The keys: NAME, LEFT=RIGHT, or LEFT<=>RIGHT if NULLs match")
+  app.add_option("-k,--key,--on", command.keys, "The keys: NAME, LEFT=RIGHT, or LEFT<=>RIGHT if NULLs match")
       ->required()
       ->type_name("A,B");
   app.add_option("--how", command.how, "inner, left, right, full, semi or anti (inner)")->type_name("TYPE");
@@ -82,7 +81,7 @@ void add_plan_join(CLI::App& plan, PlanCommand& command) {
       ->type_name("A,B");
   app.add_option("--broadcast-budget", command.broadcast_budget, "The most memory that a broadcast may take (256m)")
       ->type_name("SIZE");
-  app.add_option("--default", command.default_key, "The key that default_keys gives NULLs and placeholders")
+  app.add_option("--default", command.default_key, "The key that the remedy default_keys gives NULLs and placeholders")
       ->type_name("VALUE");
   add_plan_options(app, command, Operator::join, R"(  unskew plan join orders customers --on customer_id --how full
   unskew plan join orders.json customers.json --on customer_id=id --spark 3.5 --emit sql --names orders,customers
@@ -92,14 +91,16 @@ void add_plan_join(CLI::App& plan, PlanCommand& command) {
 CLI::App& add_keyed_operation(CLI::App& plan, PlanCommand& command, const std::string& name, const std::string& help) {
   CLI::App& app = *plan.add_subcommand(name, help);
   app.add_option("DATA", command.data, "The data, or its saved profile")->required()->type_name("");
-  app.add_option("--by", command.keys, "The key's columns")->required()->type_name("A,B");
+  app.add_option("-k,--key,--by", command.keys, "The key's columns")->required()->type_name("A,B");
   app.add_option("--columns", command.columns, "The other columns that the job uses (all)")->type_name("A,B");
   return app;
 }
 
 CLI::App* add_plan(CLI::App& parent, PlanCommand& command) {
   CLI::App& plan = *parent.add_subcommand("plan", "Predict what each remedy would do, and print the best as code");
-  plan.require_subcommand(1);
+  plan.require_subcommand(0, 1);
+  plan.footer(
+      "Code has to name the hot keys, so a plan cannot be redacted.\n`unskew plan OPERATION --help` has examples.");
   add_plan_join(plan, command);
 
   CLI::App& aggregate = add_keyed_operation(plan, command, "aggregate", "A groupBy");
@@ -144,8 +145,8 @@ CLI::App* add_diagnose(CLI::App& parent, DiagnoseCommand& command) {
   add_fail_on(app, command.fail_on, "Exit with 1 if a finding is this severe");
   add_output(app, command.output);
   app.footer(R"(Examples:
-  unskew diagnose /tmp/spark-events/eventlog_v2_app-20260114-0007
-  unskew diagnose eventLogs-app-20260114-0007.zip --stage 14
+  unskew diagnose spark-events/eventlog_v2_app-20260114-0007
+  unskew diagnose eventLogs-app-20260114-0007.zip --stage 6
   unskew diagnose eventlog --map-path s3://lake/orders=copies/orders
   unskew diagnose s3://lake/spark-logs/application_1_0042 --read-remote
   unskew diagnose http://history:18080 --since 24h --format html --output last-night.html
@@ -155,7 +156,9 @@ CLI::App* add_diagnose(CLI::App& parent, DiagnoseCommand& command) {
 
 CLI::App* add_compare(CLI::App& parent, CompareCommand& command) {
   CLI::App& app = *parent.add_subcommand("compare", "Show what changed between two runs of a job");
-  app.add_option("BEFORE", command.before, "The earlier run: anything that diagnose takes")->required()->type_name("");
+  app.add_option("BEFORE", command.before, "The earlier run: one application, from wherever diagnose reads")
+      ->required()
+      ->type_name("");
   app.add_option("AFTER", command.after, "The later run")->required()->type_name("");
   app.add_flag("--all", command.all, "Show every query and stage");
   add_log_options(app, command.options);
@@ -186,10 +189,11 @@ Vocabulary vocabulary_of(const CLI::App& app) {
   Vocabulary vocabulary{app.get_name()};
   for (const CLI::Option* option : app.get_options()) {
     const std::string kind = option->get_type_name();
-    for (const std::string& name : option->get_lnames())
-      vocabulary.options["--" + name] = kind.contains('|')
-                                            ? std::views::split(kind, '|') | std::ranges::to<std::vector<std::string>>()
-                                            : std::vector<std::string>();
+    std::vector<std::string> choices;
+    if (kind.contains('|')) choices = std::views::split(kind, '|') | std::ranges::to<std::vector<std::string>>();
+    for (const std::string& name : option->get_lnames()) vocabulary.options["--" + name] = choices;
+    if (!option->get_positional()) continue;
+    for (const std::string& choice : choices) vocabulary.subcommands.push_back({choice});
   }
   for (const CLI::App* subcommand : app.get_subcommands([](const CLI::App* sub) { return !sub->get_group().empty(); }))
     vocabulary.subcommands.push_back(vocabulary_of(*subcommand));
@@ -218,7 +222,7 @@ ExitStatus parse_and_run(int argc, const char* const* argv, Console& console) {
   std::string shell;
   CLI::App* completion_app =
       app.add_subcommand("completion", "Print the script that completes these commands in a shell");
-  completion_app->add_option("SHELL", shell, "bash, zsh or fish")->required()->type_name("");
+  completion_app->add_option("SHELL", shell, "The shell that you use")->required()->type_name("bash|zsh|fish");
   completion_app->footer("Example:\n  source <(unskew completion bash)");
   const CLI::App* bridge_app = app.add_subcommand("python-bridge")->group("");
 
@@ -238,7 +242,7 @@ ExitStatus parse_and_run(int argc, const char* const* argv, Console& console) {
   }
   if (diagnose_app->parsed()) return diagnose.run(console);
   if (profile_app->parsed()) return profile.run(console);
-  if (plan_app->parsed()) return plan.run(console);
+  if (!plan_app->get_subcommands().empty()) return plan.run(console);
   if (compare_app->parsed()) return compare.run(console);
   if (watch_app->parsed()) return watch.run(console);
   if (completion_app->parsed()) {
@@ -262,8 +266,10 @@ int run_command_line(int argc, const char* const* argv) {
     status = parse_and_run(argc, argv, console);
   } catch (const std::bad_alloc&) {
     console.fail("out of memory");
-  } catch (const std::exception& error) {
+  } catch (const Error& error) {
     console.fail(error.what());
+  } catch (const std::exception& error) {
+    console.fail(fmt::format("unexpected failure: {}", error.what()));
   }
   disconnect_object_stores();
   return std::to_underlying(status);

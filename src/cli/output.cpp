@@ -1,15 +1,36 @@
 #include "cli/output.h"
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <iostream>
 
 #include "base/error.h"
-#include "cli/console.h"
 #include "io/file.h"
 #include "io/output_file.h"
 
 namespace unskew {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whether `path` is one of `inputs`, or lies below one.
+bool is_within(const std::string& path, std::span<const std::string> inputs) {
+  std::vector<std::string> matches;
+  for (const std::string& input : inputs) {
+    if (!is_remote(input)) matches.append_range(expand_glob(input == "-" ? "/dev/stdin" : input));
+  }
+  std::error_code ignored;
+  for (fs::path place = fs::weakly_canonical(fs::absolute(path), ignored); place.has_relative_path();
+       place = place.parent_path()) {
+    if (std::ranges::any_of(matches, [&](const std::string& input) { return fs::equivalent(place, input, ignored); }))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 Medium Output::medium() const {
   if (format == Format::html) return Medium::html;
@@ -18,23 +39,20 @@ Medium Output::medium() const {
 }
 
 void Output::protect(std::span<const std::string> inputs) const {
-  namespace fs = std::filesystem;
   std::error_code ignored;
   if (is_standard_output()) return;
   if (!fs::is_directory(fs::absolute(path).parent_path(), ignored))
     throw Error("cannot write {}: its folder does not exist", path);
-  if (!fs::is_regular_file(path, ignored)) return;
-  std::vector<std::string> matches;
-  for (const std::string& input : inputs) {
-    if (!is_remote(input)) matches.append_range(expand_glob(input));
-  }
-  for (fs::path place = fs::canonical(path, ignored); place.has_relative_path(); place = place.parent_path()) {
-    for (const std::string& input : matches) {
-      if (fs::equivalent(place, input == "-" ? "/dev/stdin" : input, ignored)) {
-        throw Error("--output {} would overwrite an input; choose another file", path);
-      }
-    }
-  }
+  if (fs::is_regular_file(path, ignored) && is_within(path, inputs))
+    throw Error("--output {} would overwrite an input; choose another file", path);
+}
+
+void Output::warn_of_mistakes(std::span<const std::string> tables, Console& console) const {
+  if (is_standard_output()) return;
+  if (path.ends_with(".json") && format != Format::json)
+    console.warn(fmt::format("{} will not hold JSON without --format json", path));
+  if (!fs::path(path).filename().string().starts_with('_') && is_within(path, tables))
+    console.warn(fmt::format("{} lies among the table's files, where Spark would read it as data; move it", path));
 }
 
 void Output::stream(const std::function<void(std::ostream&)>& content) const {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "cli/console.h"
 #include "model/finding.h"
 #include "report/page.h"
 
@@ -26,6 +27,9 @@ struct Output {
 
   /// Throws Error if the report would replace one of `inputs` or a file in one of them, or has no folder to go to.
   void protect(std::span<const std::string> inputs) const;
+
+  /// Of a report that would become one of a table's files, or is not the JSON that its name promises.
+  void warn_of_mistakes(std::span<const std::string> tables, Console& console) const;
 
   void stream(const std::function<void(std::ostream&)>& content) const;
   void write(std::string_view report) const;

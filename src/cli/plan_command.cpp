@@ -1,6 +1,5 @@
 #include "cli/plan_command.h"
 
-#include <algorithm>
 #include <ranges>
 
 #include "base/error.h"
@@ -74,8 +73,8 @@ const Remedy& choose(const Advice& advice, const PlanCommand& command) {
   };
   if (command.remedy.empty()) {
     for (const Remedy& remedy : advice.remedies) {
-      if (can_be_written(remedy) && (remedy.name != "none" || &remedy == advice.remedies.data())) return remedy;
-      if (remedy.name == "none" || command.language != Language::adf) break;
+      if (can_be_written(remedy) && (!remedy.is_none() || &remedy == advice.remedies.data())) return remedy;
+      if (remedy.is_none() || command.language != Language::adf) break;
     }
   }
   const Remedy& remedy = advice.named(command.remedy.empty() ? advice.remedies.front().name : command.remedy);
@@ -88,6 +87,7 @@ const Remedy& choose(const Advice& advice, const PlanCommand& command) {
 
 ExitStatus PlanCommand::run(Console& console) const {
   output.protect(data);
+  output.warn_of_mistakes(data, console);
   if (language && (output.format == Format::markdown || output.format == Format::html))
     throw Error("--emit prints only code, so it goes with --format text or json");
   PlanRequest request{.operation = operation_of(*this),

@@ -5,18 +5,49 @@
 #include "model/key_verdict.h"
 #include "model/profile_json.h"
 #include "report/profile_page.h"
+#include "table/listing.h"
 #include "workflow/profile_data.h"
 
 namespace unskew {
-
 namespace {
 
-KeyProfile profile_source(const DataSource& source, const ProfileOptions& options, bool redacts) {
+ProfileOptions options_of(const ProfileCommand& command, Console& console) {
+  ProfileOptions options{.settings = command.cluster.settings(console),
+                         .cores = command.cluster.cores,
+                         .min_share = command.min_share,
+                         .sample_fraction = command.sample_fraction,
+                         .columns = parse_typed_names(command.columns),
+                         .order_column = command.order.empty() ? "" : parse_typed_order(command.order).at(0).column,
+                         .progress = console.progress()};
+  options.settings.shuffle_partitions = options.settings.initial_shuffle_partitions();
   validate(options);
+  return options;
+}
+
+void require_fit(const KeyProfile& saved, const ProfileCommand& command, const ProfileOptions& options,
+                 Console& console) {
+  const std::string& path = command.data.front();
+  if (!command.key.empty()) require_key(saved, parse_typed_keys(command.key), path);
+  const ProfileOptions usual;
+  const int64_t partitions = options.settings.shuffle_partitions;
+  const bool names_partitions = command.cluster.partitions || partitions != usual.settings.shuffle_partitions;
+  if (names_partitions && partitions != std::ssize(saved.partition_rows))
+    throw Error("{} was saved for {} partitions; profile the data again", path, saved.partition_rows.size());
+  if (options.sample_fraction || options.min_share != usual.min_share || !command.columns.empty() ||
+      !command.order.empty())
+    console.warn(
+        fmt::format("{} is a saved profile, so --sample, --min-share, --columns and --order play no part", path));
+}
+
+KeyProfile profile_files(const ProfileCommand& command, const ProfileOptions& options) {
+  if (command.key.empty())
+    throw Error("--key is required: name the columns that the job joins, groups or partitions by");
+  const DataSource source{.paths = command.data, .keys = parse_typed_keys(command.key)};
   try {
     return profile_data({&source, 1}, options).profile;
   } catch (const Error&) {
-    if (!redacts) throw;
+    if (!command.redact) throw;
+    std::ignore = list_table(command.data);  // Its errors quote no row.
     throw Error("the data cannot be profiled; the reason may quote it, so run without --redact to see it");
   }
 }
@@ -25,25 +56,13 @@ KeyProfile profile_source(const DataSource& source, const ProfileOptions& option
 
 ExitStatus ProfileCommand::run(Console& console) const {
   output.protect(data);
+  output.warn_of_mistakes(data, console);
+  const ProfileOptions options = options_of(*this, console);
   std::optional<KeyProfile> profile = data.size() == 1 ? load_profile(data.front()) : std::nullopt;
   if (profile) {
-    if (!key.empty()) require_key(*profile, parse_typed_keys(key), data.front());
-    if (cluster.partitions.value_or(std::ssize(profile->partition_rows)) != std::ssize(profile->partition_rows)) {
-      throw Error("{} was saved for {} partitions; profile the data again", data.front(),
-                  profile->partition_rows.size());
-    }
+    require_fit(*profile, *this, options, console);
   } else {
-    if (key.empty()) throw Error("--key is required: name the columns that the job joins, groups or partitions by");
-    const DataSource source{.paths = data, .keys = parse_typed_keys(key)};
-    profile = profile_source(source,
-                             {.settings = cluster.settings(console),
-                              .cores = cluster.cores,
-                              .min_share = min_share,
-                              .sample_fraction = sample_fraction,
-                              .columns = parse_typed_names(columns),
-                              .order_column = order.empty() ? "" : parse_typed_order(order).at(0).column,
-                              .progress = console.progress()},
-                             redact);
+    profile = profile_files(*this, options);
   }
   console.clear_progress();
   if (redact) unskew::redact(*profile);

@@ -8,6 +8,7 @@
 #include "cli/cluster_options.h"
 #include "cli/console.h"
 #include "cli/output.h"
+#include "model/key_profile.h"
 
 namespace unskew {
 
@@ -15,7 +16,7 @@ struct ProfileCommand {
   std::vector<std::string> data;
   std::string key, columns, order;
   ClusterOptions cluster;
-  double min_share = 0.001;
+  double min_share = kDefaultMinShare;
   std::optional<double> sample_fraction;
   bool redact = false;
   std::optional<Severity> fail_on;

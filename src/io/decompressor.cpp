@@ -40,7 +40,7 @@ size_t Decompressor::read(std::span<char> buffer) {
   const size_t filled = decoder_ ? decoder_->read(buffer) : input_.read(buffer);
   produced_bytes_ += static_cast<int64_t>(filled);
   if (produced_bytes_ > kAlwaysAllowedBytes && produced_bytes_ / kMaxCompressionRatio > consumed_bytes()) {
-    throw Error("it expands more than {} times, which is the limit; if it really is an event log, decompress it first",
+    throw Error("it expands more than {} times, which is the limit; if the file is sound, decompress it first",
                 format_exact(kMaxCompressionRatio));
   }
   return filled;

@@ -124,7 +124,9 @@ std::vector<File> list_objects(const std::string& uri) {
     below.recursive = true;
     std::vector<File> files;
     for (const arrow::fs::FileInfo& entry : unwrap(store.system->GetFileInfo(below))) {
-      if (entry.IsFile() && !entry.path().substr(path.size()).contains("/.")) files.push_back(file_of(store, entry));
+      // HDFS puts its own address before the path.
+      const std::string_view name = std::string_view(entry.path()).substr(entry.path().find(path) + path.size());
+      if (entry.IsFile() && !name.contains("/.")) files.push_back(file_of(store, entry));
     }
     return files;
   } catch (const Error& error) {

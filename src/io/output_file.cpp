@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <system_error>
 
 #include "base/error.h"
@@ -44,9 +45,11 @@ std::error_code write_directly(const fs::path& path, const Content& content) {
 std::error_code write_and_rename(const fs::path& path, const Content& content) {
   const HeldSignals held;
   const fs::path temporary = path.parent_path() / fmt::format(".unskew-{}.tmp", ::getpid());
+  const std::unique_ptr<const char, int (*)(const char*)> leftover(temporary.c_str(), ::unlink);
   std::error_code failure = write_directly(temporary, content);
+  if (std::error_code absent; !failure && fs::exists(path, absent))
+    fs::permissions(temporary, fs::status(path, absent).permissions(), failure);
   if (!failure) fs::rename(temporary, path, failure);
-  if (std::error_code ignored; failure) fs::remove(temporary, ignored);
   return failure;
 }
 

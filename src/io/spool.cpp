@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <system_error>
-#include <vector>
 
 #include "base/environment.h"
 #include "base/error.h"
@@ -53,6 +52,12 @@ std::string Spool::read(int64_t offset, size_t length) const {
   std::string bytes(length, '\0');
   if (::pread(::fileno(file_.get()), bytes.data(), length, offset) != std::ssize(bytes)) fail();
   return bytes;
+}
+
+std::FILE* Spool::reopen() const {
+  std::FILE* copy = ::fdopen(::dup(::fileno(file_.get())), "rb");
+  if (copy == nullptr) fail();
+  return copy;
 }
 
 File Spool::as_file(std::string name) const {

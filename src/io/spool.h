@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdio>
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -23,6 +22,8 @@ class Spool {
 
   /// What was appended so far, under this name. It outlives the spool.
   [[nodiscard]] File as_file(std::string name) const;
+  /// The same, for a C library, which must close it.
+  [[nodiscard]] std::FILE* reopen() const;
 
  private:
   std::shared_ptr<std::FILE> file_;

@@ -3,9 +3,9 @@
 #include <zip.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "io/lookahead.h"
+#include "io/spool.h"
 
 namespace unskew {
 namespace {
@@ -32,15 +32,12 @@ class EntryStream final : public ByteStream {
 
 /// A zip's index is at its end, so one that arrives as a stream is copied to a nameless file first.
 zip_source_t* spool(Lookahead& stream) {
-  std::FILE* copy = std::tmpfile();
-  bool good = copy != nullptr;
-  for (std::string_view bytes = stream.peek(1); good && !bytes.empty(); bytes = stream.peek(1)) {
-    good = std::fwrite(bytes.data(), 1, bytes.size(), copy) == bytes.size();
+  Spool copy;
+  for (std::string_view bytes = stream.peek(1); !bytes.empty(); bytes = stream.peek(1)) {
+    copy.append(bytes);
     stream.skip(bytes.size());
   }
-  if (good && std::fflush(copy) == 0) return zip_source_filep_create(copy, 0, ZIP_LENGTH_TO_END, nullptr);
-  if (copy != nullptr) static_cast<void>(std::fclose(copy));
-  throw Error("there is no room for a temporary copy of this zip; save it and pass its path");
+  return zip_source_filep_create(copy.reopen(), 0, ZIP_LENGTH_TO_END, nullptr);
 }
 
 std::vector<File> entries_of(zip_source_t* source, const std::string& path) {

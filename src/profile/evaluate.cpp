@@ -1,7 +1,6 @@
 #include "profile/evaluate.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <bit>
 #include <memory>

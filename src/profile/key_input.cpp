@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <mutex>
 
-#include "base/text.h"
 #include "spark/hash.h"
 
 namespace unskew {

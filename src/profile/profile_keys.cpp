@@ -111,7 +111,7 @@ void validate(const ProfileOptions& options) {
   if (!(options.min_share >= kSmallestMinShare) || options.min_share > 1)
     throw Error("--min-share must be from {:.5f} to 1", kSmallestMinShare);
   if (const double fraction = options.sample_fraction.value_or(1); !(fraction > 0) || fraction > 1) {
-    throw Error("--sample must be above 0 and at most 1");
+    throw Error("--sample must be above 0 and at most 1, as 0.1 and 10% are");
   }
 }
 

@@ -18,7 +18,7 @@ inline constexpr double kSmallestMinShare = 1e-5;
 struct ProfileOptions {
   Settings settings;  ///< For the number of partitions, the time zone and how files are split.
   int64_t cores = kAssumedCores;
-  double min_share = 0.001;
+  double min_share = kDefaultMinShare;
   std::optional<double> sample_fraction;
   std::vector<std::string> columns;  ///< Those that the query carries beside the key's. Empty for all.
   std::vector<KeyText> also_count;

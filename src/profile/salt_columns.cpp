@@ -1,7 +1,6 @@
 #include "profile/salt_columns.h"
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
 
 #include "base/units.h"

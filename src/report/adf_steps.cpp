@@ -1,12 +1,9 @@
 // Numbered steps for a mapping data flow in Azure Data Factory or Synapse.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <ranges>
-
 #include "base/text.h"
 #include "report/code.h"
-#include "report/terminal.h"
+#include "report/page.h"
 
 namespace unskew {
 namespace {

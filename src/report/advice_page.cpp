@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <ranges>
 
@@ -24,7 +23,7 @@ std::string describe_shuffle(int64_t before, int64_t after) {
 
 std::string describe_effect(const Advice& advice, const Remedy& remedy) {
   const std::optional<Prediction>& before = advice.as_it_is().prediction;
-  if (!remedy.prediction || !before || remedy.name == "none") return {};
+  if (!remedy.prediction || !before || remedy.is_none()) return {};
   const Prediction& after = *remedy.prediction;
   const auto largest = [&](const Prediction& of) {
     return format_count(is_explosive(*before) ? of.largest_task_output_rows.value_or(0) : of.largest_task_rows);
@@ -72,7 +71,7 @@ std::vector<Listing> listings_of(const Advice& advice, const Remedy& remedy, boo
   const auto add = [&](Language language, std::string_view label, std::string_view highlighting) {
     if (auto code = write_code(advice, remedy, language)) listings.push_back({label, highlighting, std::move(*code)});
   };
-  if (remedy.name == "none" || !remedy.rewrite) return listings;
+  if (remedy.is_none() || !remedy.rewrite) return listings;
   add(Language::pyspark, "PySpark", "python");
   if (knows_all_columns || !sql_lists_columns(*remedy.rewrite)) add(Language::sql, "SQL", "sql");
   add(Language::scala, "Scala", "scala");
@@ -85,7 +84,7 @@ std::vector<Listing> listings_of(const Advice& advice, const Remedy& remedy, boo
 std::vector<Histogram> predicted_histograms(const Advice& advice, const Remedy& chosen) {
   const auto rows_with = [](const Remedy& remedy) { return remedy.prediction.value_or(Prediction()).task_rows; };
   std::vector<Histogram> histograms = {{"Each task as it is, predicted", rows_with(advice.as_it_is())}};
-  if (chosen.name != "none") histograms.push_back({fmt::format("With {}, predicted", chosen.name), rows_with(chosen)});
+  if (!chosen.is_none()) histograms.push_back({fmt::format("With {}, predicted", chosen.name), rows_with(chosen)});
   return histograms;
 }
 
@@ -93,7 +92,7 @@ void write_remedies(const Advice& advice, const Remedy& chosen, Page& out) {
   out.title(fmt::format("{} · Spark {}.{} · {}", advice.operation, advice.version.major, advice.version.minor,
                         counted(advice.cores, "core")),
             "");
-  out.verdict(Tone::good, chosen.name == "none" && &chosen == advice.remedies.data() ? "leave it" : chosen.name,
+  out.verdict(Tone::good, chosen.is_none() && &chosen == advice.remedies.data() ? "leave it" : chosen.name,
               chosen.reason);
   write_details(advice, chosen, out);
   out.histograms(predicted_histograms(advice, chosen));
@@ -106,9 +105,9 @@ void write_remedies(const Advice& advice, const Remedy& chosen, Page& out) {
 std::string to_line(const Advice& advice) {
   const Remedy& best = advice.remedies.front();
   std::vector<std::string> parts = {
-      fmt::format("{}: {}: {}", advice.operation, best.name == "none" ? "left as it is" : best.name, best.reason)};
-  if (best.name != "none") parts.push_back(describe_effect(advice, best));
-  if (best.name == "none")
+      fmt::format("{}: {}: {}", advice.operation, best.is_none() ? "left as it is" : best.name, best.reason)};
+  if (!best.is_none()) parts.push_back(describe_effect(advice, best));
+  if (best.is_none())
     parts.append_range(advice.notes |
                        std::views::filter([](const std::string& note) { return note.contains("would help"); }));
   std::erase(parts, "");
@@ -117,7 +116,7 @@ std::string to_line(const Advice& advice) {
 
 void write_advice(const Advice& advice, const Remedy& chosen, Page& out) {
   write_remedies(advice, chosen, out);
-  if (chosen.name == "none") return;
+  if (chosen.is_none()) return;
   out.listings(listings_of(advice, chosen, /*knows_all_columns=*/true), Page::Placement::alone);
   out.note("--emit pyspark|sql|scala|adf prints only the code; --remedy NAME chooses another");
 }

@@ -1,7 +1,6 @@
 // PySpark and Scala, whose DataFrame APIs differ only in spelling.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <ranges>
 
 #include "base/text.h"

@@ -37,9 +37,7 @@ void Markdown::block(std::string_view markup) {
 void Markdown::fence(std::string_view language, std::string_view lines) {
   std::string marks = "```";
   while (lines.contains(marks)) marks += '`';
-  std::string body;
-  for (const auto line : std::views::split(trim(lines), '\n')) body += printable(std::string_view(line)) + '\n';
-  block(fmt::format("{0}{1}\n{2}{0}", marks, language, body));
+  block(fmt::format("{0}{1}\n{2}\n{0}", marks, language, printable_lines(lines)));
 }
 
 void Markdown::title(std::string_view text, std::string_view all_clear) {

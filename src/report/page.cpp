@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/peaks.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "report/html/html_page.h"
 #include "report/markdown.h"
@@ -45,6 +46,10 @@ std::string printable(std::string_view text) {
     result += quoted[i];
   }
   return result;
+}
+
+std::string printable_lines(std::string_view lines) {
+  return join(std::vector(std::from_range, lines_of(trim(lines)) | std::views::transform(printable)), "\n");
 }
 
 std::string sparkline(std::span<const int64_t> values, size_t width) {

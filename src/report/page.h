@@ -78,6 +78,8 @@ struct PageFrame {
 
 /// Replaces control characters, direction overrides and broken UTF-8 with visible escapes.
 [[nodiscard]] std::string printable(std::string_view text);
+/// The same, but line breaks stay.
+[[nodiscard]] std::string printable_lines(std::string_view lines);
 
 /// One bar for each value, or for the largest of each run of neighbours if there are more than `width`.
 [[nodiscard]] std::string sparkline(std::span<const int64_t> values, size_t width);

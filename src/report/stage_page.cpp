@@ -40,8 +40,7 @@ Rows slowest_task_rows(const Application& app, const Stage& stage) {
   for (const Task* task : tasks | std::views::take(kListedTasks)) {
     const TaskMetrics& m = task->metrics;
     rows.push_back({fmt::format("task {}", task->partition), std::to_string(task->id), app.executors[task->executor].id,
-                    format_duration(m.run_time_ms), format_duration(m.gc_time_ms),
-                    format_count(m.input_records + m.shuffle_read_records),
+                    format_duration(m.run_time_ms), format_duration(m.gc_time_ms), format_count(m.rows_read()),
                     format_bytes(m.input_bytes + m.shuffle_read_bytes), format_bytes(m.disk_spill_bytes),
                     abbreviate(task->failure, 60)});
   }
@@ -80,8 +79,7 @@ std::string task_times(const Stage& stage) {
 
 Histogram task_histogram(std::string_view title, const Stage& stage) {
   Histogram histogram{fmt::format("{}: each task of stage {}", title, stage_label(stage))};
-  for (const Task* task : stage.successful_tasks())
-    histogram.rows.push_back(task->metrics.input_records + task->metrics.shuffle_read_records);
+  for (const Task* task : stage.successful_tasks()) histogram.rows.push_back(task->metrics.rows_read());
   return histogram;
 }
 

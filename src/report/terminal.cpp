@@ -67,15 +67,14 @@ void Terminal::field(std::string_view label, std::string_view text) {
 
 void Terminal::code(std::string_view lines) {
   consume_suffix(lines, "\n");
-  for (const auto text : std::views::split(lines, '\n'))
-    write(std::string(kFieldIndent + 2, ' ')).line(std::string_view(text));
+  for (const std::string_view text : lines_of(lines)) write(std::string(kFieldIndent + 2, ' ')).line(text);
 }
 
 void Terminal::listings(std::span<const Listing> alternatives, Placement placement) {
   if (alternatives.empty()) return;
   if (placement == Placement::under_field) return code(replace_all(alternatives.front().code, "\n\n", "\n"));
   end_line();
-  for (const auto text : std::views::split(trim(alternatives.front().code), '\n')) line(std::string_view(text));
+  for (const std::string_view text : lines_of(trim(alternatives.front().code))) line(text);
 }
 
 void Terminal::table(const Rows& rows, std::string_view alignment, std::string_view footnote) {

@@ -16,10 +16,6 @@ constexpr size_t kMaxDepth = 1'000;
 /// An operator's lines, as "Left keys [1]: [k#4]" without the count.
 using Details = std::map<std::string_view, std::string_view>;
 
-auto lines_of(std::string_view text) {
-  return std::views::split(text, '\n') | std::views::transform([](auto line) { return std::string_view(line); });
-}
-
 std::map<int64_t, Details> read_details(std::string_view text) {
   std::map<int64_t, Details> all;
   Details* current = nullptr;

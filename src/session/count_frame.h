@@ -12,7 +12,7 @@ namespace unskew {
 
 struct CountOptions {
   int64_t partitions = 200;
-  double min_share = 0.001;
+  double min_share = kDefaultMinShare;
   /// 1 counts every row. Without it, each task counts its first few thousand rows and then ever fewer.
   std::optional<double> sample_fraction;
   std::vector<KeyText> also_count;  ///< Exactly, even in a sample.

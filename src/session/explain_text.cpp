@@ -126,9 +126,8 @@ std::string find_unrepeatable_step(std::string_view text) {
   for (const std::string_view function : kUnrepeatableFunctions) {
     if (calls(lower, function)) return fmt::format("{}()", function);
   }
-  for (const auto line : std::views::split(text, '\n')) {
+  for (const std::string_view title : lines_of(text)) {
     // Each operator's details start with "(3) Its name".
-    const std::string_view title(line);
     const auto is_named = [&](std::string_view name) { return title.contains(name); };
     if (title.starts_with('(') && std::ranges::any_of(kUnrepeatableOperators, is_named)) {
       const std::string_view name = title.substr(title.find(' ') + 1);

@@ -136,12 +136,12 @@ class Fixer {
         session_.link.build(join_ != nullptr ? plain_join() : rewrite_of(advice.as_it_is()));
     if (!request_.remedy.empty()) {
       advice.prefer(request_.remedy);
-      if (advice.remedies.front().name != "none") session_.link.build(rewrite_of(advice.remedies.front()));
+      if (!advice.remedies.front().is_none()) session_.link.build(rewrite_of(advice.remedies.front()));
       return advice;
     }
     const auto saved = std::ranges::find(advice.remedies, request_.saved_remedy, &Remedy::name);
     if (saved != advice.remedies.end() && saved->rewrite) advice.prefer(request_.saved_remedy);
-    while (advice.remedies.front().name != "none") {
+    while (!advice.remedies.front().is_none()) {
       const Remedy& best = advice.remedies.front();
       std::string why = "it needs a profile with the order column: unskew.profile(df, key, order=...)";
       try {

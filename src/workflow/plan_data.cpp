@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "expr/sql_text.h"
 #include "remedy/plan.h"
 #include "spark/coercion.h"
 #include "workflow/profile_data.h"
@@ -21,6 +22,8 @@ class Source {
       require_key(*saved_, keys_, input_.paths.front());
       if (!input_.columns.empty())
         throw Error("{} is a saved profile, whose columns were chosen when it was made", input_.paths.front());
+      if (request.sample_fraction)
+        request.warn(fmt::format("{} is a saved profile, so --sample plays no part", input_.paths.front()));
       columns_ = saved_->columns;
       return;
     }
@@ -60,6 +63,17 @@ class Source {
       }
     }
     also_used_.append_range(names);
+  }
+
+  /// The same, of those arguments that are plain columns.
+  void use_arguments(std::span<const Call> calls) {
+    for (const NamedType& column : columns_) {
+      const auto is_it = [&](std::string_view sql) {
+        return equals_ignoring_case(sql, column.name) || equals_ignoring_case(sql, sql_name(column.name));
+      };
+      if (std::ranges::any_of(calls | std::views::transform(&Call::arguments) | std::views::join, is_it))
+        also_used_.push_back(column.name);
+    }
   }
 
   /// `hashed` are the types that Spark casts the keys to, if any.
@@ -142,10 +156,12 @@ std::vector<KeyProfile> profile_inputs(const PlanRequest& request, JoinQuery& qu
 
 template <typename Query>
 std::vector<KeyProfile> profile_inputs(const PlanRequest& request, Query& query) {
-  const Source source(request, 0, query.keys);
+  Source source(request, 0, query.keys);  // NOLINT(misc-const-correctness): most operations change it.
+  if constexpr (!std::is_same_v<Query, RepartitionQuery>) source.use_arguments(query.calls);
   for (size_t i = 0; i < query.keys.size(); ++i) query.keys[i] = source.resolve(i).first;
   ProfileOptions options;  // NOLINT(misc-const-correctness): a window changes it.
   if constexpr (std::is_same_v<Query, WindowQuery>) {
+    for (const SortKey& key : query.order) source.use({key.column});
     if (!query.top && !query.order.empty()) options.order_column = query.order.front().column;
   }
   return {source.profile({}, options)};

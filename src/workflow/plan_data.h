@@ -1,7 +1,6 @@
 // Plans an operation on data files, or on their saved profiles.
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 

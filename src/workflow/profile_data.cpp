@@ -29,6 +29,7 @@ ProfiledData profile_data(std::span<const DataSource> sources, const ProfileOpti
   for (const DataSource& source : sources) {
     TableOptions table{table_columns_in(source.keys), source.declared_types, TimeZone(options.settings.time_zone)};
     table.wanted.append_range(table_columns_in(source.filters));
+    if (!options.order_column.empty()) table.wanted.push_back(options.order_column);
     const KeyReader& reader =
         readers.emplace_back(open_table(source.paths, table), source.keys, source.filters, remark);
     if (reader.key_types() != readers.front().key_types())
@@ -42,7 +43,7 @@ ProfiledData profile_data(std::span<const DataSource> sources, const ProfileOpti
 }
 
 double min_share_for(int64_t partitions) {
-  return std::clamp(ratio(1, partitions), 10 * kSmallestMinShare, ProfileOptions().min_share);
+  return std::clamp(ratio(1, partitions), 10 * kSmallestMinShare, kDefaultMinShare);
 }
 
 std::vector<KeyText> hot_values_of(const KeyProfile& profile) {

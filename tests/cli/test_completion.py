@@ -14,6 +14,7 @@ from command import EXECUTABLE, run
         ("plan w", ["window"]),
         ("diagnose log --fa", ["--fail-on"]),
         ("plan join a b --emit s", ["sql", "scala"]),
+        ("completion z", ["zsh"]),
         ("diagnose lo", []),
     ],
 )

@@ -1,11 +1,12 @@
 """Input past a limit, under a cap on memory and time; and output that cannot be finished."""
 
+import fcntl
 import json
 import os
 import resource
+import select
 import signal
 import subprocess
-import time
 
 import pyarrow
 import pytest
@@ -74,13 +75,27 @@ def test_a_full_disk_leaves_the_old_report(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-@pytest.mark.parametrize("seconds", [0.05, 0.15, 0.3])
-def test_ctrl_c_leaves_a_whole_report_or_none(seconds, tmp_path):
-    command = [EXECUTABLE, "diagnose", FIXTURES / "spark-4.1", "--format", "json", "--output", tmp_path / "report"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        time.sleep(seconds)
-        process.send_signal(signal.SIGINT)
-    assert [json.loads(path.read_text())["schema"] for path in tmp_path.iterdir()] in ([], [1])
+def test_ctrl_c_waits_for_a_report_that_is_being_written(tmp_path):
+    command = [EXECUTABLE, "diagnose", "-", "--format", "html", "--output", tmp_path / "report"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        # A small pipe in the temporary file's place holds the command halfway through its writing.
+        temporary = tmp_path / f".unskew-{process.pid}.tmp"
+        os.mkfifo(temporary)
+        with os.fdopen(os.open(temporary, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 4096)
+            process.stdin.write(recorded("sort").read_bytes())
+            process.stdin.close()
+            assert select.select([pipe], [], [], 60)[0]
+            process.send_signal(signal.SIGINT)
+            os.set_blocking(pipe.fileno(), True)
+            assert pipe.read().rstrip().endswith(b"</html>")
+    assert (process.returncode, [path.name for path in tmp_path.iterdir()]) == (-signal.SIGINT, ["report"])
+
+
+def test_a_replaced_report_keeps_its_permissions(tmp_path):
+    (tmp_path / "report").touch(mode=0o600)
+    run("diagnose", recorded("sort"), "--output", tmp_path / "report")
+    assert (tmp_path / "report").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_closed_pipe_ends_quietly():

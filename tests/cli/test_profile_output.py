@@ -127,3 +127,23 @@ def test_options_past_a_limit_are_refused(options, tmp_path):
     assert any(
         word in refusal("profile", table(tmp_path, COLD), "-k", "k", *options) for word in ("must be", "no time zone")
     )
+
+
+def test_a_saved_profile_ignores_no_option_silently(tmp_path):
+    saved = tmp_path / "saved.json"
+    run("profile", table(tmp_path, COLD), "-k", "k", "--format", "json", "-o", saved)
+    assert "saved for 200 partitions" in refusal("profile", saved, "--conf", "spark.sql.shuffle.partitions=7")
+    assert "--cores" in refusal("profile", saved, "--cores", 0)
+    assert "play no part" in run("profile", saved, "--sample", "1%").stderr
+
+
+def test_the_partitions_are_those_that_aqe_starts_with(tmp_path):
+    arguments = table(tmp_path, COLD), "-k", "k", "--conf=spark.sql.adaptive.coalescePartitions.initialPartitionNum=9"
+    assert len(run_json("profile", *arguments)["partition_rows"]) == 9
+    assert len(run_json("profile", *arguments, "--partitions", 5)["partition_rows"]) == 5
+
+
+def test_an_output_that_looks_like_a_mistake_is_pointed_out(tmp_path):
+    warnings = run("profile", table(tmp_path, COLD).parent, "-k", "k", "-o", tmp_path / "saved.json").stderr
+    assert "without --format json" in warnings
+    assert "among the table's files" in warnings

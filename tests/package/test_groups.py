@@ -24,6 +24,7 @@ def test_what_spark_absorbs_costs_no_job(orders):
         unskew.plan(unskew.aggregate, explosive, "customer", "sum(amount)", "count(DISTINCT minute)"),
         unskew.plan(unskew.aggregate, explosive, "customer", F.sum("amount").alias("total")),
         unskew.plan(unskew.dedup, explosive, "customer"),
+        unskew.plan(unskew.dedup, explosive, "customer, referrer"),
         unskew.plan(unskew.top_n, explosive, "customer", "minute desc", 3),
     ):
         assert plan.best.name == "none"

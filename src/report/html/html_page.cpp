@@ -29,12 +29,6 @@ constexpr std::string_view kScript =
 #include "html/page.js.inc"
     ;
 
-std::string printable_lines(std::string_view lines) {
-  std::vector<std::string> safe;
-  for (const auto line : std::views::split(trim(lines), '\n')) safe.push_back(printable(std::string_view(line)));
-  return join(safe, "\n");
-}
-
 int64_t length_of(const Task* task) { return task->finish_ms - task->launch_ms; }
 
 /// For each of the executors that ran the longest tasks: when it was busy, and those tasks.
@@ -54,9 +48,8 @@ Json executor_lanes(const Application& app, const Stage& stage, std::span<const 
     lane->start_ms = std::min(lane->start_ms, start_ms);
     lane->end_ms = std::max(lane->end_ms, start_ms + length_of(task));
     if (++drawn > kMaxTimelineTasks) continue;
-    lane->tasks.push_back({start_ms, length_of(task), task->partition,
-                           task->metrics.input_records + task->metrics.shuffle_read_records,
-                           std::to_underlying(task->outcome)});
+    lane->tasks.push_back(
+        {start_ms, length_of(task), task->partition, task->metrics.rows_read(), std::to_underlying(task->outcome)});
   }
   return array_of(lanes, [&](const Lane& lane) {
     const Executor& executor = app.executors[lane.executor];
