@@ -11,10 +11,12 @@ BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 TOOLS := env PATH="$(ENV)/bin:$(PATH)" CONDA_PREFIX="$(ENV)"
 PYTHON := env -u SPARK_HOME PATH="$(SPARK_ENV)/bin:$(PATH)" JAVA_HOME="$(SPARK_ENV)/lib/jvm" SPARK_LOCAL_IP=127.0.0.1 \
 	PYTHONPATH="$(CURDIR)/tests:$(CURDIR)/python" UNSKEW="$(CURDIR)/$(BUILD)/unskew" python
+FUZZERS := $(patsubst tests/fuzz/%.cpp,fuzz-%,$(wildcard tests/fuzz/*.cpp))
+SECONDS_EACH ?= 600
 CXX_FILES = $(shell find cmake examples src tests -name '*.cpp' -o -name '*.h')
 
 .SILENT:
-.PHONY: build wheel demo test unit-test library-test lint format bench fixtures clean
+.PHONY: build wheel demo test unit-test library-test fuzz fuzzers $(FUZZERS) lint format bench fixtures clean
 
 build: $(ENV)/.ready
 	$(TOOLS) cmake --preset $(PRESET) --log-level=WARNING
@@ -41,6 +43,17 @@ library-test: build
 		-D CMAKE_PREFIX_PATH="$(CURDIR)/$(BUILD)/installed;$(ENV)"
 	$(TOOLS) cmake --build $(BUILD)/example
 	$(BUILD)/example/findings tests/fixtures/spark-4.1/full_join.zstd | grep 'hot_key in stage 6: full outer join'
+
+fuzz: $(FUZZERS)
+
+fuzzers: build
+	$(TOOLS) cmake --preset asan --log-level=WARNING
+	$(TOOLS) cmake --build --preset asan --target fuzzers
+	$(PYTHON) -m fuzz.seeds build/asan/inputs
+
+$(FUZZERS): fuzz-%: fuzzers
+	$(TOOLS) build/asan/tests/fuzz/fuzz_$* build/asan/inputs/$* -max_total_time=$(SECONDS_EACH) -timeout=10 \
+		-artifact_prefix=build/asan/$*- -verbosity=0 -print_final_stats=1
 
 lint: build
 	$(TOOLS) clang-format --dry-run --Werror $(CXX_FILES)
