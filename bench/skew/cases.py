@@ -1,0 +1,178 @@
+"""The queries, each as it is, as the textbook would salt it, and as one call of unskew."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import functions as F
+
+import unskew
+from scenarios import joins, operators
+from scenarios.session import SCALED_SETTINGS
+from scenarios.tables import CUSTOMERS, FILES, Tables, write_tables
+
+ROWS = 20_000_000
+TEXTBOOK_SALTS = 16
+
+# Spark's defaults divided by 16, so that these rows behave like a table of 320 million.
+SETTINGS = SCALED_SETTINGS | {
+    "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "16m",
+    "spark.sql.adaptive.advisoryPartitionSizeInBytes": "4m",
+    "spark.sql.adaptive.coalescePartitions.minPartitionSize": "64k",
+    "spark.sql.autoBroadcastJoinThreshold": "640k",
+}
+BROADCAST_BUDGET = "16m"
+
+Query = Callable[[Tables], DataFrame]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    plain: Query
+    textbook: Query
+    fixed: Query
+    expected: Literal["cure", "no job", "no change"] = "cure"
+    settings: Mapping[str, str] = field(default_factory=lambda: SETTINGS)
+    advisory_bytes: int = 4 << 20
+    explodes: bool = False
+
+
+def write_inputs(spark: SparkSession, root: Path) -> None:
+    write_tables(spark, root, ROWS)
+    # The k-th key has about 1/k of the first one's rows.
+    zipf = f"bigint(pow({CUSTOMERS * 1.15}, pmod(xxhash64(id), 1000000000) / 1e9))"
+    visits = spark.range(0, ROWS, 1, FILES).selectExpr(
+        "id", f"concat('c', {zipf}) AS customer_id", "xxhash64(id, 1) AS page"
+    )
+    visits.write.parquet(str(root / "visits"))
+    # Too large for Spark's default broadcast, and for unskew's.
+    accounts = spark.range(0, 4_000_000, 1, 4).selectExpr(
+        "if(id = 0, 'VIP_USER', concat('c', id)) AS customer_id", "md5(string(id)) AS name"
+    )
+    accounts.write.parquet(str(root / "accounts"))
+
+
+def _salt(rows: DataFrame) -> DataFrame:
+    return rows.withColumn("salt", (F.rand(1) * TEXTBOOK_SALTS).cast("int"))
+
+
+def _salted_join(left: DataFrame, right: DataFrame, on: str, how: str, hot: str) -> DataFrame:
+    def copy(rows: DataFrame) -> DataFrame:
+        return rows.withColumn("salt", F.explode(F.sequence(F.lit(0), F.lit(TEXTBOOK_SALTS - 1))))
+
+    left, right = (_salt(left), copy(right)) if hot == "left" else (copy(left), _salt(right))
+    return left.join(right, [on, "salt"], how).drop("salt")
+
+
+def _join(
+    name: str, sides: Callable[[Tables], tuple[DataFrame, DataFrame]], on: str, how: str, hot: str = "left", **case: Any
+) -> Case:
+    options: dict[str, Any] = {} if "settings" in case else {"broadcast_budget": BROADCAST_BUDGET}
+    return Case(
+        name,
+        lambda t: sides(t)[0].join(sides(t)[1], on, how),
+        lambda t: _salted_join(*sides(t), on, how, hot),
+        lambda t: unskew.join(*sides(t), on, how, **options),
+        **case,
+    )
+
+
+def _orders_and_customers(t: Tables) -> tuple[DataFrame, DataFrame]:
+    return t.orders("customer_id"), t.customers()
+
+
+def _salted_dedup(rows: DataFrame, key: str, kept: str = "false") -> DataFrame:
+    def first(rows: DataFrame, *keys: str) -> DataFrame:
+        rank = F.row_number().over(Window.partitionBy(*keys).orderBy(F.desc("placed_at"), "order_id"))
+        return rows.withColumn("n", rank).where(f"n = 1 OR {kept}").drop("n")
+
+    return first(first(_salt(rows), key, "salt").drop("salt"), key)
+
+
+def _salted_running_sum(t: Tables) -> DataFrame:
+    total = F.sum("amount").over(Window.partitionBy("customer_id", "salt").orderBy("placed_at"))
+    return _salt(t.orders("customer_id")).withColumn("total", total).drop("salt")
+
+
+def _salted_sum(t: Tables) -> DataFrame:
+    parts = _salt(t.orders("customer_id")).groupBy("customer_id", "salt").agg(F.sum("amount").alias("part"))
+    return parts.groupBy("customer_id").agg(F.sum("part").cast("decimal(20, 2)").alias("result"))
+
+
+def _with_saved_plan(t: Tables) -> DataFrame:
+    return unskew.join(*_orders_and_customers(t), "customer_id", plan=t.root / "plan.json")
+
+
+def save_plan(t: Tables) -> None:
+    unskew.plan(unskew.join, *_orders_and_customers(t), "customer_id", broadcast_budget=BROADCAST_BUDGET).save(
+        t.root / "plan.json"
+    )
+
+
+_LATEST = "placed_at desc, order_id"
+
+CASES = [
+    _join("full join", _orders_and_customers, "customer_id", "full"),
+    _join("left join, hot on the right", lambda t: _orders_and_customers(t)[::-1], "customer_id", "left", "right"),
+    Case(
+        "join, then groupBy",
+        joins.then_group,
+        lambda t: joins.totals_by_customer(_salted_join(*_orders_and_customers(t), "customer_id", "inner", "left")),
+        lambda t: joins.totals_by_customer(
+            unskew.join(*_orders_and_customers(t), "customer_id", grouped=True, broadcast_budget=BROADCAST_BUDGET)
+        ),
+    ),
+    _join("exploding join", lambda t: (t.orders("product_id"), t.read("offers")), "product_id", "inner", explodes=True),
+    _join("full join, Zipf keys", lambda t: (t.read("visits"), t.customers()), "customer_id", "full"),
+    _join(
+        "join at Spark's defaults",
+        lambda t: (t.orders("customer_id"), t.read("accounts")),
+        "customer_id",
+        "inner",
+        settings={},
+        advisory_bytes=64 << 20,
+    ),
+    Case(
+        "dedup that keeps NULLs",
+        operators.dedup_keeping_nulls,
+        lambda t: _salted_dedup(t.orders("referrer_id"), "referrer_id", "referrer_id IS NULL"),
+        lambda t: unskew.dedup(t.orders("referrer_id"), "referrer_id", _LATEST, keep_nulls=True),
+    ),
+    Case(
+        "running sum",
+        operators.running_sum,
+        _salted_running_sum,
+        lambda t: unskew.window(t.orders("customer_id"), "customer_id", "sum(amount) AS total", order="placed_at"),
+    ),
+    Case(
+        "repartition",
+        lambda t: t.orders("customer_id").repartition("customer_id"),
+        lambda t: _salt(t.orders("customer_id")).repartition("customer_id", "salt").drop("salt"),
+        lambda t: unskew.repartition(t.orders("customer_id"), "customer_id"),
+    ),
+    _join("inner join", _orders_and_customers, "customer_id", "inner", expected="no change"),
+    Case(
+        "inner join, saved plan",
+        joins.inner,
+        lambda t: _salted_join(*_orders_and_customers(t), "customer_id", "inner", "left"),
+        _with_saved_plan,
+        "no job",
+    ),
+    Case(
+        "sum by key",
+        lambda t: operators.grouped(t, "sum(amount)"),
+        _salted_sum,
+        lambda t: unskew.aggregate(t.orders("customer_id"), "customer_id", "sum(amount) AS result"),
+        "no job",
+    ),
+    Case(
+        "dedup",
+        operators.dedup,
+        lambda t: _salted_dedup(t.orders("customer_id"), "customer_id"),
+        lambda t: unskew.dedup(t.orders("customer_id"), "customer_id", _LATEST),
+        "no job",
+    ),
+]
