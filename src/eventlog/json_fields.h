@@ -40,8 +40,9 @@ void for_each_field(Object object, const auto& visit) {
 /// A count, a size or a time. The bound keeps sums over any number of tasks far from overflow in all real cases.
 inline int64_t amount(Value value) { return std::clamp<int64_t>(value.get_int64(), 0, int64_t{1} << 46); }
 
+/// An id or a position, which always has a next one.
 inline int32_t index(Value value) {
-  return static_cast<int32_t>(std::clamp<int64_t>(value.get_int64(), -1, INT32_MAX));
+  return static_cast<int32_t>(std::clamp<int64_t>(value.get_int64(), -1, INT32_MAX - 1));
 }
 
 /// Empty for null.

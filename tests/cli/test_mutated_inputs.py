@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from command import EXECUTABLE, FIXTURES
+from command import EXECUTABLE, FIXTURES, recorded_bytes, run_json
 from fuzz.mutations import mutate_bytes, mutate_json, mutate_text
 from fuzz.seeds import SCENARIOS, events_of, saved_files, short_log
 
@@ -86,3 +86,10 @@ def test_typed_expressions(check, tmp_path):
         return "plan", "window", "t.csv", *(f"{flag}={text}" for flag, text in options.items() if text)
 
     check(damaged)
+
+
+def test_the_largest_attempt_number_has_a_next(tmp_path):
+    log = recorded_bytes("killed").replace(b'"Stage Attempt ID":0', b'"Stage Attempt ID":2147483647')
+    (tmp_path / "log").write_bytes(log)
+    (app,) = run_json("diagnose", tmp_path / "log", "--no-data")["applications"]
+    assert (app["findings"][0]["cause"], app["findings"][0]["attempt"]) == ("hot_key", 2**31 - 2)

@@ -67,9 +67,9 @@ def settings_of(name):
     return SCALED_SETTINGS | dict(SCENARIOS[name].settings)
 
 
-def plan_of(name, tables, arguments, *options):
+def plan_of(name, tables, arguments, *options, version=pyspark.__version__):
     conf = [f"--conf={key}={value}" for key, value in settings_of(name).items()]
-    return run_json("plan", *arguments, *conf, "--cores", 2, "--spark", pyspark.__version__, *options, cwd=tables)
+    return run_json("plan", *arguments, *conf, "--cores", 2, "--spark", version, *options, cwd=tables)
 
 
 def measure(log, counts_scans):
@@ -100,14 +100,15 @@ def check(label, predicted_rows, predicted_split, measured):
 @pytest.mark.parametrize("name", PLANS)
 def test_before_and_after_the_best_remedy(name, tables, tmp_path):
     arguments, expected = PLANS[name]
-    remedies = plan_of(name, tables, arguments)["remedies"]
+    remedies = plan_of(name, tables, arguments, version=VERSION)["remedies"]
     as_it_is = next(remedy for remedy in remedies if remedy["name"] == "none")
     before = measure(recorded(name, VERSION), counts_scans=False)
     check(f"{name} as it is", as_it_is["largest_task_rows"], as_it_is["aqe_splits"], before)
     assert remedies[0]["name"] == expected
     if expected != "none":
-        after = run_fixed(name, remedies[0], tables, tmp_path)
-        check(f"{name} {expected}", remedies[0]["largest_task_rows"], remedies[0]["aqe_splits"], after)
+        best = plan_of(name, tables, arguments, "--remedy", expected)["remedies"][0]
+        after = run_fixed(name, best, tables, tmp_path)
+        check(f"{name} {expected}", best["largest_task_rows"], best["aqe_splits"], after)
         assert after[0] * 5 <= before[0] or name in SMALL_ON_INPUT
 
 
