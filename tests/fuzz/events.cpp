@@ -11,7 +11,8 @@
 
 void unskew::fuzz(const std::string& input) {
   KeyTracer tracer({.reads_data = false}, ignore_progress);
-  for (Application& app : read_log({.source = "log", .parts = {memory_file("log", input)}})) {
+  const LogFiles log{.source = "log", .parts = {memory_file("log", input)}};
+  for (Application& app : read_log(log)) {
     const Diagnosis diagnosis = explain(std::move(app), tracer);
     static_cast<void>(summarize_run(diagnosis, 0));
     static_cast<void>(to_json(diagnosis, std::bind_back(write_code, Language::pyspark)));
