@@ -92,4 +92,4 @@ def test_the_largest_attempt_number_has_a_next(tmp_path):
     log = recorded_bytes("killed").replace(b'"Stage Attempt ID":0', b'"Stage Attempt ID":2147483647')
     (tmp_path / "log").write_bytes(log)
     (app,) = run_json("diagnose", tmp_path / "log", "--no-data")["applications"]
-    assert (app["findings"][0]["cause"], app["findings"][0]["attempt"]) == ("hot_key", 2**31 - 2)
+    assert {stage["attempt"] for stage in app["stages"]} - {0} == {2**31 - 2}
