@@ -41,5 +41,7 @@ def time_command(*command: str | Path, runs: int = 5, environment: Mapping[str, 
 def report(name: str, value: float, unit: str, *, at_least: float = 0, at_most: float = float("inf")) -> bool:
     met = at_least <= value <= at_most
     target = f"at least {at_least:g}" if at_least else f"at most {at_most:g}"
+    if at_least == at_most > 0:
+        target = f"exactly {at_least:g}"
     print(f"  {name:<68}{value:8.2f}{unit:<4} {target:<14} {'met' if met else 'MISSED'}")
     return met

@@ -153,9 +153,9 @@ CASES = [
         lambda t: _salt(t.orders("customer_id")).repartition("customer_id", "salt").drop("salt"),
         lambda t: unskew.repartition(t.orders("customer_id"), "customer_id"),
     ),
-    _join("inner join", _orders_and_customers, "customer_id", "inner", expected="no change"),
+    _join("inner join that AQE splits", _orders_and_customers, "customer_id", "inner", expected="no change"),
     Case(
-        "inner join, saved plan",
+        "the same, from a saved plan",
         joins.inner,
         lambda t: _salted_join(*_orders_and_customers(t), "customer_id", "inner", "left"),
         _with_saved_plan,

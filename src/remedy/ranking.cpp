@@ -13,6 +13,12 @@ namespace {
 constexpr double kSkewedRatio = 3;
 constexpr double kMinUsefulRatio = 1.5;
 
+/// A broadcast leaves an exploding key's output to as many tasks as there are files, however many cores wait.
+bool explodes_in_scans(const KeyModel& model, const Forecast& forecast, const Forecast& before, double map_rows) {
+  return !model.keys.empty() && before.peak() > 2 * model.keys.front().most_rows() &&
+         forecast.scan_peak > std::max(model.target_rows, load_of(0, 1.5 * map_rows));
+}
+
 /// A scan's tasks and AQE's pieces are as large as the user's files make them. They need only be no larger than a map
 /// task, and a tenth of the skewed task.
 bool cures(const KeyModel& model, const Forecast& forecast, const Forecast& before) {
@@ -20,7 +26,7 @@ bool cures(const KeyModel& model, const Forecast& forecast, const Forecast& befo
   const double map_rows = std::ranges::max(model.inputs | std::views::transform(&InputModel::largest_map_rows));
   const double bound_by_files = std::max(bound, std::min(map_rows, before.peak() / 10));
   return forecast.shuffle_peak <= (forecast.aqe_splits ? bound_by_files : bound) &&
-         forecast.scan_peak <= bound_by_files;
+         forecast.scan_peak <= bound_by_files && !explodes_in_scans(model, forecast, before, map_rows);
 }
 
 void add_notes(const KeyModel& model, double cluster_gain, Advice& advice) {

@@ -100,9 +100,11 @@ Forecast JoinShuffle::forecast(Settings settings, bool is_pinned) const {
     forecast.add_shuffle_write(*side.input, side.total_rows(), side.total_bytes());
   if (model_.query.partitioning_is_reused && (is_salted_ || forecast.aqe_splits)) {
     // The step that follows shuffles again: about a row for each key, if it is an aggregation.
-    const InputModel& input = model_.inputs[0];
-    const auto groups = static_cast<double>(input.profile->distinct_keys.value_or(input.profile->rows));
-    forecast.add_shuffle_write(InputModel{.splits = {Split()}}, groups, 2 * groups * input.row_bytes);
+    const auto keys_of = [](const InputModel& input) {
+      return input.profile->distinct_keys.value_or(input.profile->rows);
+    };
+    const auto groups = static_cast<double>(std::min(keys_of(model_.inputs[0]), keys_of(model_.inputs[1])));
+    forecast.add_shuffle_write(InputModel{.splits = {Split()}}, groups, 2 * groups * model_.inputs[0].row_bytes);
   }
   return forecast;
 }
