@@ -5,6 +5,7 @@ from html import escape
 
 from bench.skew.measure import Result
 
+_TITLE = "Rows that the largest task reads from the shuffle or, if the join explodes, puts out"
 _COLOURS = {"AQE on": "#8c959f", "textbook": "#d4a72c", "unskew": "#2f81f7"}
 _LEFT, _BAR_SPACE, _BAR, _TOP = 200, 420, 13, 56
 
@@ -15,7 +16,7 @@ def _text(x: float, y: float, text: str, style: str = "") -> str:
 
 def draw(results: Mapping[str, Mapping[str, Result]]) -> str:
     """Each case has a scale of its own."""
-    shapes = [_text(12, 22, "Rows in the largest task", 'font-size="14" font-weight="600"')]
+    shapes = [_text(12, 22, _TITLE, 'font-size="14" font-weight="600"')]
     for number, (way, colour) in enumerate(_COLOURS.items()):
         x = _LEFT + 130 * number
         shapes += [
