@@ -137,7 +137,13 @@ CLI::App* add_diagnose(CLI::App& parent, DiagnoseCommand& command) {
       ->required()
       ->type_name("");
   app.add_flag("--all", command.all, "Show every application, finding and stage");
-  app.add_option("--stage", command.stage, "Show one stage in full")->type_name("N");
+  // Reports call a retry "14.1".
+  const auto without_attempt = [](const std::string& label) {
+    return label.find_first_not_of("0123456789.") == std::string::npos ? label.substr(0, label.find('.')) : label;
+  };
+  app.add_option("--stage", command.stage, "Show one stage in full, with its retries")
+      ->type_name("N")
+      ->transform(without_attempt);
   app.add_option("--since", command.options.since, "Of a server's applications, those started since: 24h, 7d or a date")
       ->type_name("WHEN");
   app.add_option("--limit", command.options.limit, "Of a server's applications, the latest N (100)")->type_name("N");

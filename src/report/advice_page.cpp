@@ -106,10 +106,7 @@ std::string to_line(const Advice& advice) {
   const Remedy& best = advice.remedies.front();
   std::vector<std::string> parts = {
       fmt::format("{}: {}: {}", advice.operation, best.is_none() ? "left as it is" : best.name, best.reason)};
-  if (!best.is_none()) parts.push_back(describe_effect(advice, best));
-  if (best.is_none())
-    parts.append_range(advice.notes |
-                       std::views::filter([](const std::string& note) { return note.contains("would help"); }));
+  parts.append_range(best.is_none() ? advice.held_back : std::vector{describe_effect(advice, best)});
   std::erase(parts, "");
   return printable(join(parts, " · "));
 }

@@ -60,8 +60,10 @@ void apply_session_limits(const Session& session, std::span<const SparkFrame> fr
     std::string why = why_unsafe(remedy, frames, advice);
     if (why.empty() && remedy.name != wanted) why = why_only_on_request(remedy, session.settings, frames, advice);
     if (why.empty()) continue;
-    if (advice.remedies.front().name == remedy.name && remedy.rereads_input)
-      advice.notes.push_back(fmt::format("{} would help, but {}", remedy.name, why));
+    if (advice.remedies.front().name == remedy.name && remedy.rereads_input) {
+      advice.held_back.push_back(fmt::format("{} would help, but {}", remedy.name, why));
+      advice.notes.push_back(advice.held_back.back());
+    }
     advice.reject(remedy.name, std::move(why));
   }
   if (std::ranges::contains(advice.profiles, 0, &KeyProfile::scans)) {

@@ -68,6 +68,11 @@ def test_fail_on(name, severity, status):
     assert run("diagnose", recorded(name), "--fail-on", severity, status=status).stdout
 
 
+def test_a_stage_may_be_named_as_reports_name_its_retry():
+    log = recorded("slow_executor")
+    assert run("diagnose", log, "--stage", "6.1").stdout == run("diagnose", log, "--stage", 6).stdout
+
+
 def test_bad_options_are_refused():
     assert "takes one of info, warning, critical" in refusal("diagnose", recorded("sort"), "--fail-on", "bad")
     assert "stage 99 never ran" in refusal("diagnose", recorded("sort"), "--stage", 99)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from pyspark.sql import functions as F
 
@@ -137,11 +139,13 @@ def test_settings_change_only_by_name(spark, orders, customers, setting):
         assert spark.conf.get("spark.sql.adaptive.enabled") == "true"
 
 
-def test_an_input_that_may_change_is_not_read_twice(orders, customers):
+def test_an_input_that_may_change_is_not_read_twice(orders, customers, caplog):
     chancy = orders.withColumn("luck", F.rand())
     plan = unskew.plan(unskew.join, chancy, customers, "customer", "full")
     assert plan.best.name == "none"
     assert "two_pass would help, but it reads its input twice, and rand()" in " ".join(plan.text.split())
+    unskew.join(chancy, customers, "customer", "full")
+    assert re.search("left as it is: .* two_pass would help, but", caplog.text)
     with pytest.raises(unskew.UnskewError, match="deterministic=True"):
         unskew.join(chancy, customers, "customer", "full", remedy="two_pass")
     assert unskew.plan(unskew.join, chancy, customers, "customer", "full", deterministic=True).best.name == "two_pass"
