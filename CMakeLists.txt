@@ -3,6 +3,7 @@ project(unskew VERSION 0.1.0 LANGUAGES CXX)
 
 option(UNSKEW_BUILD_TESTS "Build the C++ tests" ON)
 option(UNSKEW_PRECOMPILE_HEADERS "Build sooner, at the price of not noticing a missing include" OFF)
+option(UNSKEW_USE_JEMALLOC "Give the executable an allocator with which it reads a large log an eighth sooner" OFF)
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -40,6 +41,11 @@ target_compile_definitions(unskew_cli PRIVATE UNSKEW_VERSION="${PROJECT_VERSION}
 
 add_executable(unskew src/main.cpp)
 target_link_libraries(unskew PRIVATE unskew::cli)
+if(UNSKEW_USE_JEMALLOC)
+  find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
+  # After a layer that allocates, or the linker drops it as not needed.
+  target_link_libraries(unskew PRIVATE ${JEMALLOC_LIBRARY})
+endif()
 
 include(cmake/install.cmake)
 

@@ -25,6 +25,7 @@ dependencies:
   - zlib >=1.3,<2
   - xxhash >=0.8,<0.9
   - libcurl >=8,<9
+  - libjemalloc >=5.3,<6
   # Packaging
   - patchelf >=0.17
   - wheel >=0.42

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.timing import UNSKEW, report, time_command
+from bench.timing import UNSKEW, report, time_in_turns
 
 _ROUNDS = 560
 _ORJSON_LOOP = "import orjson, sys\nfor line in open(sys.argv[1], 'rb'): orjson.loads(line)"
@@ -33,22 +33,16 @@ def run(work: Path) -> list[bool]:
     if not tenth.exists():
         subprocess.run([sys.executable, "-c", _MAKE_LOGS, log, zstd, tenth], check=True)
 
-    plain, packed, small = (time_command(UNSKEW, "diagnose", path, "--format", "json") for path in (log, zstd, tenth))
+    plain, packed, small, orjson, ignis = time_in_turns(
+        *([UNSKEW, "diagnose", path, "--format", "json"] for path in (log, zstd, tenth)),
+        [sys.executable, "-c", _ORJSON_LOOP, log],
+        [sys.executable, "-c", _IGNIS, "analyze", log, "--output", "json"],
+        runs=7,
+        environment={"PYTHONPATH": str(work / "peers")},
+    )
     tasks = _check(plain.output, _ROUNDS)
     _check(packed.output, _ROUNDS)
     _check(small.output, _ROUNDS // 10)
-    orjson = time_command(sys.executable, "-c", _ORJSON_LOOP, log, runs=3)
-    ignis = time_command(
-        sys.executable,
-        "-c",
-        _IGNIS,
-        "analyze",
-        log,
-        "--output",
-        "json",
-        runs=3,
-        environment={"PYTHONPATH": str(work / "peers")},
-    )
     json.loads(ignis.output)
 
     print(f"\ndiagnose: {log.stat().st_size / 1e9:.2f} GB, {tasks:,} tasks")

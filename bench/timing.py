@@ -32,10 +32,16 @@ def _time_once(command: Sequence[str | Path], environment: Mapping[str, str]) ->
         return Timing(seconds, usage.ru_maxrss * 1024 / 1e6, output.read())
 
 
+def time_in_turns(
+    *commands: Sequence[str | Path], runs: int = 5, environment: Mapping[str, str] | None = None
+) -> list[Timing]:
+    """Each command's run of median wall time, start-up included. They take turns, so a slow spell falls on all."""
+    rounds = [[_time_once(command, environment or {}) for command in commands] for _ in range(runs)]
+    return [sorted(timings, key=lambda timing: timing.seconds)[runs // 2] for timings in zip(*rounds, strict=True)]
+
+
 def time_command(*command: str | Path, runs: int = 5, environment: Mapping[str, str] | None = None) -> Timing:
-    """The run of median wall time, start-up included."""
-    timings = [_time_once(command, environment or {}) for _ in range(runs)]
-    return sorted(timings, key=lambda timing: timing.seconds)[runs // 2]
+    return time_in_turns(command, runs=runs, environment=environment)[0]
 
 
 def report(name: str, value: float, unit: str, *, at_least: float = 0, at_most: float = float("inf")) -> bool:

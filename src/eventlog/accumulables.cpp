@@ -18,12 +18,6 @@ void drop_flat_object(std::string_view opening, std::string_view& line, std::str
 
 }  // namespace
 
-bool is_task_metric(std::string_view name) {
-  return name.starts_with("number of output rows\"") || name.starts_with("records read\"") ||
-         name.starts_with("local bytes read\"") || name.starts_with("remote bytes read\"") ||
-         name.starts_with("shuffle records written\"");
-}
-
 // None of these patterns can lie inside a JSON string, where their quotes would be escaped.
 void drop_unused_accumulables(std::string_view line, std::string& thinned) {
   constexpr std::string_view kList = R"(Accumulables":[)";

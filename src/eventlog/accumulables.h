@@ -7,7 +7,11 @@
 namespace unskew {
 
 /// Whether the JSON string whose characters start at `name` names a SQL metric that is kept for each task.
-[[nodiscard]] bool is_task_metric(std::string_view name);
+[[nodiscard]] inline bool is_task_metric(std::string_view name) {
+  return name.starts_with("number of output rows\"") || name.starts_with("records read\"") ||
+         name.starts_with("local bytes read\"") || name.starts_with("remote bytes read\"") ||
+         name.starts_with("shuffle records written\"");
+}
 
 /// Writes `line` to `thinned`, less the accumulables that are plainly of no use, which the JSON parser then never
 /// sees. Anything that is not laid out as Spark writes it is copied as it is.

@@ -4,6 +4,7 @@
 #include "eventlog/accumulables.h"
 #include "eventlog/json_fields.h"
 #include "eventlog/line_chunks.h"
+#include "eventlog/usual_task_end.h"
 
 namespace unskew {
 namespace {
@@ -117,6 +118,7 @@ EventParser::~EventParser() = default;
 std::optional<event::Any> EventParser::parse(std::string_view line) {
   if (!line.starts_with('{') || !line.ends_with('}')) return std::nullopt;
   if (line.starts_with(R"({"Event":"SparkListenerTaskEnd")")) {
+    if (auto end = read_usual_task_end(line)) return std::move(*end);
     std::string& thinned = buffers_->thinned_line;
     drop_unused_accumulables(line, thinned);
     const size_t size = thinned.size();

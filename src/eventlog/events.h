@@ -12,6 +12,12 @@
 
 namespace unskew::event {
 
+/// Keeps sums over any number of tasks far from overflow in all real cases.
+inline constexpr int64_t kMaxAmount = int64_t{1} << 46;
+/// An id or a position always has a next one.
+inline constexpr int32_t kMaxIndex = INT32_MAX - 1;
+inline constexpr int64_t kNanosPerMilli = 1'000'000;
+
 struct LogStarted {
   std::string spark_version;
   std::optional<int64_t> databricks_part;  ///< Databricks opens each part of a log with its number.

@@ -37,12 +37,12 @@ void for_each_field(Object object, const auto& visit) {
   for (simdjson::ondemand::field field : object) visit(RawText(field.key()), field.value());
 }
 
-/// A count, a size or a time. The bound keeps sums over any number of tasks far from overflow in all real cases.
-inline int64_t amount(Value value) { return std::clamp<int64_t>(value.get_int64(), 0, int64_t{1} << 46); }
+/// A count, a size or a time.
+inline int64_t amount(Value value) { return std::clamp<int64_t>(value.get_int64(), 0, event::kMaxAmount); }
 
-/// An id or a position, which always has a next one.
+/// An id or a position.
 inline int32_t index(Value value) {
-  return static_cast<int32_t>(std::clamp<int64_t>(value.get_int64(), -1, INT32_MAX - 1));
+  return static_cast<int32_t>(std::clamp<int64_t>(value.get_int64(), -1, event::kMaxIndex));
 }
 
 /// Empty for null.

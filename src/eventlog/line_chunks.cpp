@@ -1,6 +1,7 @@
 #include "eventlog/line_chunks.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace unskew {
 namespace {
@@ -42,7 +43,8 @@ std::optional<Chunk> LineChunks::next(std::string& buffer) {
   }
 
   const std::string_view text(buffer.data(), filled);
-  chunk.lines = goes_on ? text.substr(0, text.rfind('\n') + 1) : text;
+  const auto* last_break = static_cast<const char*>(::memrchr(buffer.data(), '\n', filled));
+  chunk.lines = goes_on ? std::string_view(text.data(), last_break + 1) : text;
   unfinished_line_ = text.substr(chunk.lines.size());
   if (!goes_on) {
     finished_bytes_ = consumed_bytes();

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -23,6 +24,15 @@ constexpr size_t kMaxWorkers = 8;
 /// A file whose first megabyte of lines has no event is not read to its end to make sure.
 constexpr size_t kMaxLeadingJunkBytes = kMiB;
 
+/// Another worker's turn is usually over sooner than a thread could fall asleep and be woken.
+std::unique_lock<std::mutex> await_turn(std::mutex& mutex) {
+  constexpr int kTries = 500;
+  std::unique_lock turn(mutex, std::defer_lock);
+  for (int tries = 0; tries < kTries && !turn.try_lock(); ++tries) std::this_thread::yield();
+  if (!turn.owns_lock()) turn.lock();
+  return turn;
+}
+
 struct ParsedChunk {
   size_t part = 0, bytes = 0;
   int64_t line_count = 0;
@@ -35,6 +45,8 @@ struct ParsedChunk {
 
 ParsedChunk parse_chunk(const Chunk& chunk, EventParser& parser) {
   ParsedChunk parsed{.part = chunk.part, .bytes = chunk.lines.size(), .damage = chunk.damage};
+  constexpr size_t kUsualEventBytes = 4 * kKiB;
+  parsed.events.reserve(chunk.lines.size() / kUsualEventBytes);
   for (std::string_view rest = chunk.lines; !rest.empty();) {
     const size_t end = rest.find('\n');
     std::string_view line = trim(rest.substr(0, end));
@@ -157,7 +169,7 @@ std::vector<Application> read_log(const LogFiles& log, const Progress& progress)
     EventParser parser;
     std::string buffer;
     while (!stop.stop_requested()) {
-      std::unique_lock turn(reading);
+      std::unique_lock turn = await_turn(reading);
       const std::optional<Chunk> chunk = chunks.next(buffer);
       if (!chunk) return;
       const size_t sequence = chunks_read++;
@@ -170,7 +182,7 @@ std::vector<Application> read_log(const LogFiles& log, const Progress& progress)
       } catch (const Error& error) {
         throw Error("{}: {}", log.parts[chunk->part].path, error.what());
       }
-      const std::scoped_lock lock(assembling);
+      turn = await_turn(assembling);
       assembler.deliver(sequence, std::move(parsed));
     }
   });

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/parallel.h"
+
 namespace unskew {
 namespace {
 
@@ -46,8 +48,8 @@ void reconcile(Application& app, const std::set<int32_t>& in_running_jobs) {
   constexpr size_t kMaxListed = 8;
   int64_t missing_tasks = 0;
   std::vector<int32_t> incomplete_stages;
+  for_each_index(app.stages.size(), [&](size_t i) { keep_last_ends(app.stages[i].tasks); });
   for (Stage& stage : app.stages) {
-    keep_last_ends(stage.tasks);
     if (has_lost_its_end(stage, in_running_jobs)) stage.status = StageStatus::completed;
     if (stage.task_count <= 0) stage.task_count = std::ssize(stage.tasks);
     settle_times(stage, app.end_ms);

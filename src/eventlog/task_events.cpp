@@ -49,7 +49,7 @@ void read_accumulable(Object object, std::vector<MetricUpdate>& updates) {
   });
   if (consume_prefix(digits, "\"")) consume_suffix(digits, "\"");
   if (const auto update = is_wanted ? parse_number<int64_t>(digits) : std::nullopt) {
-    updates.push_back({id, std::clamp<int64_t>(*update, 0, int64_t{1} << 46)});
+    updates.push_back({id, std::clamp<int64_t>(*update, 0, event::kMaxAmount)});
   }
 }
 
@@ -105,12 +105,11 @@ void read_volume(Object object, int64_t& records, int64_t& bytes) {
 }
 
 void read_task_metrics(Object object, TaskMetrics& m) {
-  constexpr int64_t kNanosPerMilli = 1'000'000;
   for_each_field(object, [&](RawText key, Value value) {
     if (key == "Executor Run Time")
       m.run_time_ms = amount(value);
     else if (key == "Executor CPU Time")
-      m.cpu_time_ms = amount(value) / kNanosPerMilli;
+      m.cpu_time_ms = amount(value) / event::kNanosPerMilli;
     else if (key == "JVM GC Time")
       m.gc_time_ms = amount(value);
     else if (key == "Memory Bytes Spilled")

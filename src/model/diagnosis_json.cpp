@@ -1,6 +1,6 @@
 #include "model/diagnosis_json.h"
 
-#include <fmt/ranges.h>
+#include <fmt/compile.h>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -14,17 +14,18 @@ namespace {
 /// Stages are most of a report, and nearly all numbers, so they skip the JSON tree.
 std::string stage_json(const Stage& stage) {
   const std::vector<const Task*> tasks = stage.successful_tasks();
-  std::vector<std::string> summaries;
+  fmt::memory_buffer summaries;
+  const fmt::appender out(summaries);
   for (const SummaryMetric& metric : kSummaryMetrics) {
     const Summary s = summarize(values_of(tasks, metric.member));
-    const std::array quantiles = {s.min, s.p25, s.median, s.p75, s.max};
-    summaries.push_back(fmt::format(R"("{}":[{}])", metric.json_name,
-                                    fmt::join(std::span(quantiles).first(tasks.empty() ? 0 : quantiles.size()), ",")));
+    fmt::format_to(out, FMT_COMPILE(R"({}"{}":[)"), summaries.size() > 0 ? "," : "", metric.json_name);
+    if (!tasks.empty()) fmt::format_to(out, FMT_COMPILE("{},{},{},{},{}"), s.min, s.p25, s.median, s.p75, s.max);
+    summaries.push_back(']');
   }
   return fmt::format(R"({{"id":{},"attempt":{},"status":"{}","call_site":{},"query":{},"tasks":{},)"
                      R"("successful_tasks":{},"duration_ms":{},"summary":{{{}}}}})",
                      stage.id, stage.attempt, name_of(stage.status), dump(stage.call_site), dump(or_null(stage.query)),
-                     stage.task_count, tasks.size(), stage.end_ms - stage.start_ms, join(summaries, ","));
+                     stage.task_count, tasks.size(), stage.end_ms - stage.start_ms, fmt::to_string(summaries));
 }
 
 Json key_json(const BlamedKey& key) {

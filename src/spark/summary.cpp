@@ -7,7 +7,8 @@ namespace unskew {
 
 Summary summarize(std::vector<int64_t> values) {
   if (values.empty()) return {};
-  std::ranges::sort(values);
+  // Most metrics of most stages are all zero.
+  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
   const size_t n = values.size();
   return {.min = values.front(),
           .p25 = values[n / 4],

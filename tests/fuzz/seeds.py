@@ -73,6 +73,11 @@ def main(folder):
     seeds = {
         "codecs": [path.read_bytes()[:12_000] for path in FIXTURES.glob("*/codecs/*")] + [gzip.compress(b"text" * 99)],
         "events": ["\n".join(json.dumps(event, separators=(",", ":")) for event in short_log(log)) for log in logs],
+        "event_line": {
+            (event["Event"], event.get("Task End Reason", {}).get("Reason")): json.dumps(event, separators=(",", ":"))
+            for log in logs
+            for event in log
+        }.values(),
         "plan_text": {
             text for plan in plans for text in [*node_texts(plan["sparkPlanInfo"]), plan["physicalPlanDescription"]]
         },
