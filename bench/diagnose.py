@@ -34,7 +34,7 @@ def run(work: Path) -> list[bool]:
         subprocess.run([sys.executable, "-c", _MAKE_LOGS, log, zstd, tenth], check=True)
 
     plain, packed, small, orjson, ignis = time_in_turns(
-        *([UNSKEW, "diagnose", path, "--format", "json"] for path in (log, zstd, tenth)),
+        *([UNSKEW, "diagnose", str(path), "--format", "json"] for path in (log, zstd, tenth)),
         [sys.executable, "-c", _ORJSON_LOOP, log],
         [sys.executable, "-c", _IGNIS, "analyze", log, "--output", "json"],
         runs=7,

@@ -44,7 +44,7 @@ std::optional<Chunk> LineChunks::next(std::string& buffer) {
 
   const std::string_view text(buffer.data(), filled);
   const auto* last_break = static_cast<const char*>(::memrchr(buffer.data(), '\n', filled));
-  chunk.lines = goes_on ? std::string_view(text.data(), last_break + 1) : text;
+  chunk.lines = goes_on ? text.substr(0, last_break + 1 - buffer.data()) : text;
   unfinished_line_ = text.substr(chunk.lines.size());
   if (!goes_on) {
     finished_bytes_ = consumed_bytes();

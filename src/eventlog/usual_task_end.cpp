@@ -75,7 +75,7 @@ class Cursor {
   }
 
   std::string_view advance(size_t bytes) {
-    const std::string_view passed(rest_.data(), bytes);
+    const std::string_view passed(rest_.begin(), rest_.begin() + bytes);
     rest_.remove_prefix(bytes);
     return passed;
   }
