@@ -1,5 +1,7 @@
 #include "cli/profile_command.h"
 
+#include <ranges>
+
 #include "expr/typed_calls.h"
 #include "expr/typed_keys.h"
 #include "model/key_verdict.h"
@@ -27,7 +29,14 @@ ProfileOptions options_of(const ProfileCommand& command, Console& console) {
 void require_fit(const KeyProfile& saved, const ProfileCommand& command, const ProfileOptions& options,
                  Console& console) {
   const std::string& path = command.data.front();
-  if (!command.key.empty()) require_key(saved, parse_typed_keys(command.key), path);
+  if (!command.key.empty()) {
+    const std::vector<Expr> keys = parse_typed_keys(command.key);
+    require_key(saved, keys, path);
+    for (const auto& [key, column] : std::views::zip(keys, saved.key)) {
+      if (key.kind != Expr::Kind::cast && column.sql.starts_with("CAST("))
+        throw Error("{} is a profile of {}, which hashes differently from the column itself", path, column.sql);
+    }
+  }
   const ProfileOptions usual;
   const int64_t partitions = options.settings.shuffle_partitions;
   const bool names_partitions = command.cluster.partitions || partitions != usual.settings.shuffle_partitions;

@@ -56,4 +56,25 @@ KeyText redacted(KeyText values, size_t rank) {
   return values;
 }
 
+void redact(KeyProfile& profile) {
+  profile.is_redacted = true;
+  for (size_t rank = 0; HotKey& key : profile.hot_keys) key.values = redacted(std::move(key.values), rank++);
+  profile.other_keys.clear();
+  for (std::string& warning : profile.warnings) {
+    if (const size_t first = warning.find('\''); first != std::string::npos) {
+      warning.replace(first, warning.rfind('\'') + 1 - first, "<redacted>");
+    }
+  }
+  // A partition folder's name is a value too.
+  const auto hide_folders = [](std::string& path) {
+    if (const size_t mark = path.find('='); mark != std::string::npos)
+      path.replace(mark + 1, std::string::npos, "<redacted>");
+  };
+  std::ranges::for_each(profile.sources, hide_folders);
+  profile.order.reset();
+  if (!profile.input) return;
+  std::ranges::for_each(profile.input->oversized, hide_folders, &OversizedFile::path);
+  std::ranges::for_each(profile.input->paths, hide_folders);
+}
+
 }  // namespace unskew

@@ -124,4 +124,7 @@ struct KeyProfile {
 /// What stands for the values of the `rank`-th key in a report that will be shared. NULL stays.
 [[nodiscard]] KeyText redacted(KeyText values, size_t rank);
 
+/// Replaces the key values, wherever they appear.
+void redact(KeyProfile& profile);
+
 }  // namespace unskew

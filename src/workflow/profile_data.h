@@ -1,8 +1,7 @@
-// Profiles a key of data files, or loads a profile that was saved.
+// Profiles a key of data files.
 #pragma once
 
 #include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "expr/expr.h"
 #include "model/key_profile.h"
 #include "profile/profile_keys.h"
+#include "workflow/saved_profile.h"  // IWYU pragma: export
 
 namespace unskew {
 
@@ -32,14 +32,5 @@ struct ProfiledData {
 [[nodiscard]] double min_share_for(int64_t partitions);
 
 [[nodiscard]] std::vector<KeyText> hot_values_of(const KeyProfile& profile);
-
-/// Nothing if `path` is not a saved profile. Throws Error if it is a damaged or a redacted one.
-[[nodiscard]] std::optional<KeyProfile> load_profile(const std::string& path);
-
-/// Throws Error unless the profile that was saved at `path` is of these keys.
-void require_key(const KeyProfile& profile, const std::vector<Expr>& keys, const std::string& path);
-
-/// Replaces the key values, wherever they appear.
-void redact(KeyProfile& profile);
 
 }  // namespace unskew

@@ -56,6 +56,15 @@ def test_report(golden, tmp_path):
     golden("profile.txt", run("profile", ".", "-k", "k", cwd=tmp_path).stdout)
 
 
+def test_the_profile_of_a_cast_does_not_stand_in_for_its_column(tmp_path):
+    saved = tmp_path / "saved"
+    run(
+        "profile", table(tmp_path, COLD, n=range(len(COLD))), "-k", "cast(n as string)", "--format", "json", "-o", saved
+    )
+    assert run_json("profile", saved, "-k", "CAST(N AS STRING)") == run_json("profile", saved)
+    assert "hashes differently from the column itself" in refusal("profile", saved, "-k", "n")
+
+
 def test_a_saved_profile_stands_in_for_the_data(tmp_path):
     data = table(tmp_path, [b"\xff\x00"] * 5000 + [key.encode() for key in COLD], n=range(25_000))
     run("profile", data, "-k", "k", "--format", "json", "-o", tmp_path / "saved")
