@@ -2,11 +2,14 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <system_error>
 
 #include "base/error.h"
@@ -16,21 +19,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Defers Ctrl-C while a temporary file exists.
+/// Defers Ctrl-C while a temporary file exists. A mask would not do: a store's client has threads that lack it.
 class HeldSignals {
  public:
   HeldSignals() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ}) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &previous_);
+    struct sigaction hold{};
+    hold.sa_handler = [](int signal) { pending_ = signal; };
+    hold.sa_flags = SA_RESTART;
+    for (auto& [signal, previous] : actions_) ::sigaction(signal, &hold, &previous);
   }
   HeldSignals(const HeldSignals&) = delete;
   HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+  ~HeldSignals() {
+    for (const auto& [signal, previous] : actions_) ::sigaction(signal, &previous, nullptr);
+    if (const int signal = pending_.exchange(0)) static_cast<void>(std::raise(signal));
+  }
 
  private:
-  sigset_t previous_{};
+  static inline std::mutex turn_;
+  static inline std::atomic<int> pending_;
+  std::scoped_lock<std::mutex> lock_{turn_};
+  std::map<int, struct sigaction> actions_ = {{SIGINT, {}}, {SIGTERM, {}}, {SIGHUP, {}}, {SIGXFSZ, {}}};
 };
 
 using Content = std::function<void(std::ostream&)>;

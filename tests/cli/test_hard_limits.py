@@ -15,7 +15,8 @@ from command import EXECUTABLE, FIXTURES, recorded, refusal, run
 
 
 def capped():
-    resource.setrlimit(resource.RLIMIT_DATA, (1536 << 20, 1536 << 20))
+    # This counts address space, of which Arrow's allocator reserves 1 GiB at its first use.
+    resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
 
@@ -76,8 +77,11 @@ def test_a_full_disk_leaves_the_old_report(tmp_path):
 
 
 def test_ctrl_c_waits_for_a_report_that_is_being_written(tmp_path):
+    def as_in_a_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+
     command = [EXECUTABLE, "diagnose", "-", "--format", "html", "--output", tmp_path / "report"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=as_in_a_terminal) as process:
         # A small pipe in the temporary file's place holds the command halfway through its writing.
         temporary = tmp_path / f".unskew-{process.pid}.tmp"
         os.mkfifo(temporary)

@@ -9,7 +9,7 @@ from scenarios.catalog import SCENARIOS
 from scenarios.joins import filtered_orders, totals_by_customer
 from scenarios.scenario import discard
 from scenarios.session import SCALED_SETTINGS, local_spark, logging_to
-from scenarios.tables import Tables
+from scenarios.tables import FILES, ORDER_ROWS, Tables
 
 VERSION = min(pyspark.__version__[:3], "4.1")  # A later Spark is held to the latest recordings.
 CARRIED = "order_id,amount,placed_at"
@@ -109,7 +109,8 @@ def test_before_and_after_the_best_remedy(name, tables, tmp_path):
         best = plan_of(name, tables, arguments, "--remedy", expected)["remedies"][0]
         after = run_fixed(name, best, tables, tmp_path)
         check(f"{name} {expected}", best["largest_task_rows"], best["aqe_splits"], after)
-        assert after[0] * 5 <= before[0] or name in SMALL_ON_INPUT
+        scan_task_rows = ORDER_ROWS / FILES
+        assert after[0] <= max(before[0] / 5, scan_task_rows) or name in SMALL_ON_INPUT
 
 
 @pytest.mark.parametrize(
