@@ -40,8 +40,8 @@ def time_in_turns(
     return [sorted(timings, key=lambda timing: timing.seconds)[runs // 2] for timings in zip(*rounds, strict=True)]
 
 
-def time_command(*command: str | Path, runs: int = 5, environment: Mapping[str, str] | None = None) -> Timing:
-    return time_in_turns(command, runs=runs, environment=environment)[0]
+def time_command(*command: str | Path) -> Timing:
+    return time_in_turns(command)[0]
 
 
 def report(name: str, value: float, unit: str, *, at_least: float = 0, at_most: float = float("inf")) -> bool:
