@@ -4,6 +4,7 @@ project(unskew VERSION 0.1.0 LANGUAGES CXX)
 option(UNSKEW_BUILD_TESTS "Build the C++ tests" ON)
 option(UNSKEW_PRECOMPILE_HEADERS "Build sooner, at the price of not noticing a missing include" OFF)
 option(UNSKEW_USE_JEMALLOC "Give the executable an allocator with which it reads a large log an eighth sooner" OFF)
+option(UNSKEW_DEFER_ARROW "Let the executable load Arrow only when it reads data files or an object store" OFF)
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -45,6 +46,9 @@ if(UNSKEW_USE_JEMALLOC)
   find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
   # After a layer that allocates, or the linker drops it as not needed.
   target_link_libraries(unskew PRIVATE ${JEMALLOC_LIBRARY})
+endif()
+if(UNSKEW_DEFER_ARROW)
+  include(cmake/deferred_arrow.cmake)
 endif()
 
 include(cmake/install.cmake)

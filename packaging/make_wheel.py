@@ -27,8 +27,9 @@ def trust_the_system(library: Path, environment: Path) -> None:
 
 def bundle(executable: Path, environment: Path, native: Path) -> list[Path]:
     """Copies each library once, under the name that the loader asks for, and points all of them at the copies."""
-    sources = {native / "bin" / "unskew": executable}
-    for name, path in re.findall(r"(\S+) => (.+) \(0x", output_of("ldd", executable)):
+    module = executable.with_name("libunskew_arrow.so")
+    sources = {native / "bin" / "unskew": executable, native / "lib" / module.name: module}
+    for name, path in re.findall(r"(\S+) => (.+) \(0x", output_of("ldd", executable, module)):
         if Path(path).resolve().is_relative_to(environment.resolve()):
             sources[native / "lib" / name] = Path(path)
     for copy, source in sources.items():

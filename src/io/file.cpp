@@ -1,6 +1,5 @@
 #include "io/file.h"
 
-#include <arrow/io/file.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
@@ -12,7 +11,8 @@
 #include <set>
 #include <system_error>
 
-#include "io/arrow_status.h"
+#include "base/error.h"
+#include "io/mapped_file.h"
 #include "io/object_store.h"
 
 namespace unskew {
@@ -43,7 +43,7 @@ File local_file(const fs::path& path) {
   return {.path = path,
           .size_bytes = fs::is_regular_file(path) ? static_cast<int64_t>(fs::file_size(path)) : 0,
           .open = [path] { return std::make_unique<DescriptorStream>(::open(path.c_str(), O_RDONLY | O_CLOEXEC)); },
-          .open_ranges = [path] { return unwrap(arrow::io::MemoryMappedFile::Open(path, arrow::io::FileMode::READ)); }};
+          .open_ranges = [path] { return map_file(path); }};
 }
 
 std::vector<File> files_below(const fs::path& folder) {

@@ -1,0 +1,16 @@
+// The module's entry: the layers' own functions.
+#include "arrow_functions.h"
+
+namespace unskew {
+
+extern "C" const ArrowFunctions unskew_arrow_functions{
+    .map_file = map_file,
+    .list_objects = list_objects,
+    .is_remote_folder = is_remote_folder,
+    .disconnect_object_stores = disconnect_object_stores,
+    .describe_parquet = describe_parquet,
+    .describe_orc = describe_orc,
+    .describe_csv = describe_csv,
+};
+
+}  // namespace unskew

@@ -1,0 +1,16 @@
+// A local file as Arrow's readers take it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace arrow::io {
+class RandomAccessFile;
+}  // namespace arrow::io
+
+namespace unskew {
+
+/// Throws Error.
+[[nodiscard]] std::shared_ptr<arrow::io::RandomAccessFile> map_file(const std::string& path);
+
+}  // namespace unskew
