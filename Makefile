@@ -60,10 +60,10 @@ lint: build
 	$(TOOLS) ruff format --check
 	$(TOOLS) ruff check
 	$(TOOLS) mypy
-	$(TOOLS) clang++-22 -c -std=c++23 -O2 -DNDEBUG -DFMT_SHARED -isystem $(ENV)/include -fpch-instantiate-templates \
+	$(TOOLS) clang++-22 -c -std=c++23 -O2 -fPIC -DNDEBUG -DFMT_SHARED -isystem $(ENV)/include -fpch-instantiate-templates \
 		-x c++-header cmake/common_headers.h -o build/common.pch
 	$(TOOLS) run-clang-tidy -p build -quiet -hide-progress -extra-arg=-isystem$(ENV)/include \
-		-extra-arg=-O2 -extra-arg=-include-pch -extra-arg=$(CURDIR)/build/common.pch
+		-extra-arg=-O2 -extra-arg=-fPIC -extra-arg=-include-pch -extra-arg=$(CURDIR)/build/common.pch
 
 format: $(ENV)/.ready
 	$(TOOLS) clang-format -i $(CXX_FILES)
