@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.28)
 project(unskew VERSION 0.1.0 LANGUAGES CXX)
 
 option(UNSKEW_BUILD_TESTS "Build the C++ tests" ON)
-option(UNSKEW_PRECOMPILE_HEADERS "Build sooner, at the price of not noticing a missing include" OFF)
 option(UNSKEW_USE_JEMALLOC "Give the executable an allocator with which it reads a large log an eighth sooner" OFF)
 option(UNSKEW_DEFER_ARROW "Let the executable load Arrow only when it reads data files or an object store" OFF)
 
@@ -34,6 +33,8 @@ unskew_layer(eventlog USES unskew::io unskew::model PRIVATE simdjson::simdjson)
 unskew_layer(server USES unskew::io unskew::model PRIVATE nlohmann_json::nlohmann_json)
 unskew_layer(table USES unskew::io unskew::spark PRIVATE Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson)
 unskew_layer(profile USES unskew::model unskew::table PRIVATE hwy::hwy ${LZ4_LIBRARY})
+# Highway includes this file once for each instruction set.
+set_source_files_properties(src/profile/hash_columns.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 unskew_layer(session USES unskew::profile unskew::remedy)
 unskew_layer(workflow USES unskew::diagnose unskew::eventlog unskew::server unskew::session)
 unskew_layer(bridge USES unskew::report unskew::workflow PRIVATE nlohmann_json::nlohmann_json)

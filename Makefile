@@ -55,14 +55,15 @@ $(FUZZERS): fuzz-%: fuzzers
 	$(TOOLS) build/asan/tests/fuzz/fuzz_$* build/asan/inputs/$* -max_total_time=$(SECONDS_EACH) -timeout=10 \
 		-artifact_prefix=build/asan/$*- -verbosity=0 -print_final_stats=1
 
-lint: build
+lint: $(ENV)/.ready
 	$(TOOLS) clang-format --dry-run --Werror $(CXX_FILES)
 	$(TOOLS) ruff format --check
 	$(TOOLS) ruff check
 	$(TOOLS) mypy
+	$(TOOLS) cmake --preset files --log-level=WARNING
 	$(TOOLS) clang++-22 -c -std=c++23 -O2 -fPIC -DNDEBUG -DFMT_SHARED -isystem $(ENV)/include -fpch-instantiate-templates \
 		-x c++-header cmake/common_headers.h -o build/common.pch
-	$(TOOLS) run-clang-tidy -p build -quiet -hide-progress -extra-arg=-isystem$(ENV)/include \
+	$(TOOLS) run-clang-tidy -p build/files -quiet -hide-progress -extra-arg=-isystem$(ENV)/include \
 		-extra-arg=-O2 -extra-arg=-fPIC -extra-arg=-include-pch -extra-arg=$(CURDIR)/build/common.pch
 
 format: $(ENV)/.ready

@@ -16,9 +16,8 @@ function(unskew_layer name)
   target_compile_features(unskew_${name} PUBLIC cxx_std_23)
   target_link_libraries(unskew_${name} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
 
-  if(UNSKEW_PRECOMPILE_HEADERS)
-    target_precompile_headers(unskew_${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/common_headers.h)
-  endif()
+  set_target_properties(unskew_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP layer)
 
   set_target_properties(unskew_${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS unskew_${name} EXPORT unskew)

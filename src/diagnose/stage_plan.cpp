@@ -47,14 +47,14 @@ const Stage* producer_of(const PlanNode& shuffle, const std::vector<Producer>& p
   return nullptr;
 }
 
-struct Match {
+struct Fragment {
   const Plan* plan = nullptr;
   NodeId root = kNoNode;
   int votes = 0;
 };
 
 /// A reused exchange repeats its subtree with the same metrics, so a single metric decides nothing.
-Match best_fragment(const Plan& plan, const std::set<MetricId>& updated, const std::vector<Producer>& producers) {
+Fragment best_fragment(const Plan& plan, const std::set<MetricId>& updated, const std::vector<Producer>& producers) {
   const std::vector<NodeId> roots = fragment_roots(plan);
   std::vector<int> votes(plan.size(), 0);
   for (NodeId id = 0; id < std::ssize(plan); ++id) {
@@ -148,9 +148,9 @@ StagePlan locate_stage(const Application& app, const Lineage& lineage, const Sta
   for (const Stage* producer : lineage.producers_of(stage)) producers.push_back({producer, updated_metrics(*producer)});
   const std::set<MetricId> updated = updated_metrics(stage);
 
-  Match best;
+  Fragment best;
   for (const Plan& plan : query->plans | std::views::reverse) {
-    if (const Match match = best_fragment(plan, updated, producers); match.votes > best.votes) best = match;
+    if (const Fragment fragment = best_fragment(plan, updated, producers); fragment.votes > best.votes) best = fragment;
   }
   if (best.plan == nullptr) return {};
 

@@ -5,8 +5,6 @@
 namespace unskew {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 int depth_change(char c) {
   if (c == '(' || c == '[' || c == '{') return 1;
   return c == ')' || c == ']' || c == '}' ? -1 : 0;

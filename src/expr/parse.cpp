@@ -13,7 +13,6 @@ namespace unskew {
 namespace {
 
 using Kind = Expr::Kind;
-constexpr size_t kNowhere = std::string_view::npos;
 constexpr int kMaxDepth = 200;
 
 // Spark brackets every binary operation, so there is no precedence to apply.

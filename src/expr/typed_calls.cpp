@@ -62,7 +62,7 @@ bool consume_last_word(std::string_view& text, std::string_view word) {
   return true;
 }
 
-Call parse_call(std::string_view text) {
+Call parse_typed_call(std::string_view text) {
   require_one_expression(text);
   const std::vector<std::string_view> parts = split_typed(text, " as ");
   if (parts.size() > 2) throw Error("cannot read '{}'; write it as FUNCTION(COLUMN) AS NAME", text);
@@ -116,7 +116,7 @@ std::pair<Frame, std::string> parse_frame(std::string_view text) {
 }
 
 std::vector<Call> parse_typed_calls(std::string_view list) {
-  return {std::from_range, split_typed(list) | std::views::transform(parse_call)};
+  return {std::from_range, split_typed(list) | std::views::transform(parse_typed_call)};
 }
 
 std::vector<SortKey> parse_typed_order(std::string_view list) {

@@ -4,9 +4,7 @@
 #include <memory>
 #include <string>
 
-namespace arrow::io {
-class RandomAccessFile;
-}  // namespace arrow::io
+#include "io/file.h"
 
 namespace unskew {
 

@@ -28,7 +28,7 @@ std::string stage_json(const Stage& stage) {
                      stage.task_count, tasks.size(), stage.end_ms - stage.start_ms, fmt::to_string(summaries));
 }
 
-Json key_json(const BlamedKey& key) {
+Json blamed_key_json(const BlamedKey& key) {
   Json json = values_json(key.values);
   json.update({{"rows", or_null(key.rows)},
                {"share", or_null(key.share)},
@@ -50,7 +50,7 @@ Json fix_json(const Advice& advice, const CodeWriter& write_code) {
   return json;
 }
 
-Json run_json(const FleetRun& run) {
+Json fleet_run_json(const FleetRun& run) {
   return {{"application", run.index},
           {"id", text_or_null(run.id)},
           {"source", run.source},
@@ -63,7 +63,7 @@ Json job_json(const FleetJob& job) {
   return {{"job", job.name},
           {"time_lost_ms", job.time_lost_ms},
           {"core_hours_lost", job.core_hours_lost},
-          {"runs", array_of(job.runs, run_json)}};
+          {"runs", array_of(job.runs, fleet_run_json)}};
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ Json finding_json(const Finding& finding, const Stage& stage, const CodeWriter& 
           {"side", name_or_null(finding.site.side)},
           {"tables", finding.site.tables},
           {"aqe", aqe},
-          {"hot_keys", array_of(finding.hot_keys, key_json)},
+          {"hot_keys", array_of(finding.hot_keys, blamed_key_json)},
           {"key_note", text_or_null(finding.key_note)},
           {"key_query", text_or_null(finding.key_query)},
           {"files", array_of(finding.files, file_json)},

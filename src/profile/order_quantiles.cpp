@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t kSampleRows = 50'000;
 constexpr size_t kQuantiles = 1024;
 
-struct Sampler {
+struct OrderSampler {
   std::vector<Value> values;
   std::vector<uint32_t> hashes;
   int64_t rows_to_skip = 0;
@@ -63,7 +63,7 @@ OrderProfile profile_order(const KeyInput& input, std::span<const Key> hot_keys,
 
   // Each piece starts at a row of its own, so the sample does not depend on which thread reads which.
   const int64_t stride = divide_up(rows, kSampleRows);
-  std::vector<Sampler> samplers(core_count());
+  std::vector<OrderSampler> samplers(core_count());
   const auto start_piece = [&](const PiecePlace& place) {
     samplers[place.worker].rows_to_skip =
         hash_int64(static_cast<int64_t>(place.index), static_cast<uint32_t>(place.file)) % stride;
@@ -71,7 +71,7 @@ OrderProfile profile_order(const KeyInput& input, std::span<const Key> hot_keys,
   };
   reader.read({.columns = {index}, .workers = samplers.size(), .choose = start_piece},
               [&](const Batch& batch, const PiecePlace& place) {
-                Sampler& sampler = samplers[place.worker];
+                OrderSampler& sampler = samplers[place.worker];
                 hash_rows(batch, watched.types(), sampler.hashes);
                 for (size_t row = 0; row < batch.rows; ++row) {
                   if (!watched.find(batch, row, sampler.hashes[row]) || sampler.rows_to_skip-- > 0) continue;
@@ -81,8 +81,8 @@ OrderProfile profile_order(const KeyInput& input, std::span<const Key> hot_keys,
                 return true;
               });
 
-  std::vector<Value> values(
-      std::from_range, samplers | std::views::transform(&Sampler::values) | std::views::join | std::views::as_rvalue);
+  std::vector<Value> values(std::from_range, samplers | std::views::transform(&OrderSampler::values) |
+                                                 std::views::join | std::views::as_rvalue);
   return summarize_order(ordered, std::move(values), reader.table().zone);
 }
 

@@ -8,9 +8,9 @@
 namespace unskew {
 namespace {
 
-class Writer {
+class AdfWriter {
  public:
-  explicit Writer(const Rewrite& rewrite) : rewrite_(rewrite) {}
+  explicit AdfWriter(const Rewrite& rewrite) : rewrite_(rewrite) {}
 
   std::optional<std::string> write() && {
     for (const Step& step : rewrite_.steps) {
@@ -101,7 +101,7 @@ class Writer {
 
 std::optional<std::string> write_adf_steps(const Advice& /*advice*/, const Remedy& remedy, const Rewrite& rewrite) {
   if (!remedy.settings.empty()) return std::nullopt;  // A data flow has no place for Spark's settings.
-  return Writer(rewrite).write().transform([&](const std::string& steps) {
+  return AdfWriter(rewrite).write().transform([&](const std::string& steps) {
     return fmt::format("{}Use New branch wherever a step is read twice.\n{}",
                        remedy.changes_result ? "This changes the result.\n" : "", steps);
   });

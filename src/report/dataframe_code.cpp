@@ -16,9 +16,9 @@ constexpr size_t kMaxLineWidth = 100;
 /// A start, and the calls that are chained to it.
 using Chain = std::vector<std::string>;
 
-class Writer {
+class DataFrameWriter {
  public:
-  Writer(const Advice& advice, const Rewrite& rewrite, Language language)
+  DataFrameWriter(const Advice& advice, const Rewrite& rewrite, Language language)
       : advice_(advice), rewrite_(rewrite), is_python_(language == Language::pyspark) {}
 
   std::string write(const Remedy& remedy) && {
@@ -195,7 +195,7 @@ class Writer {
 
 std::string write_dataframe_code(const Advice& advice, const Remedy& remedy, const Rewrite& rewrite,
                                  Language language) {
-  return Writer(advice, rewrite, language).write(remedy);
+  return DataFrameWriter(advice, rewrite, language).write(remedy);
 }
 
 }  // namespace unskew

@@ -17,7 +17,7 @@ namespace unskew {
 namespace {
 
 constexpr size_t kMaxListedKeys = 10;
-constexpr size_t kPictureWidth = 40;
+constexpr size_t kPartitionsWidth = 40;
 
 std::string describe_hashed_key(const KeyProfile& profile) {
   std::vector<std::string> columns;
@@ -43,7 +43,7 @@ std::string describe_rows(const KeyProfile& profile) {
 std::string describe_partitions(const KeyProfile& profile) {
   const Summary rows = summarize(profile.partition_rows);
   return fmt::format("{}  {}: min {} · median {} · max {} · max/mean {}",
-                     sparkline(profile.partition_rows, kPictureWidth),
+                     sparkline(profile.partition_rows, kPartitionsWidth),
                      counted(std::ssize(profile.partition_rows), "partition"), format_count(rows.min),
                      format_count(rows.median), format_count(rows.max), format_ratio(profile.skew_ratio()));
 }

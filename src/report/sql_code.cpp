@@ -42,9 +42,9 @@ Names names_of(const std::vector<NamedFormula>& columns) {
 
 std::string keyword_of(JoinType type) { return to_upper(describe(type)); }
 
-class Writer {
+class SqlWriter {
  public:
-  Writer(const Advice& advice, const Rewrite& rewrite) : advice_(advice), rewrite_(rewrite) {}
+  SqlWriter(const Advice& advice, const Rewrite& rewrite) : advice_(advice), rewrite_(rewrite) {}
 
   std::string write(const Remedy& remedy) && {
     for (const auto& [key, value] : remedy.settings) {
@@ -216,7 +216,7 @@ bool sql_lists_columns(const Rewrite& rewrite) {
 }
 
 std::string write_sql_code(const Advice& advice, const Remedy& remedy, const Rewrite& rewrite) {
-  return Writer(advice, rewrite).write(remedy);
+  return SqlWriter(advice, rewrite).write(remedy);
 }
 
 }  // namespace unskew

@@ -23,7 +23,7 @@ constexpr auto kNames = std::to_array<Names>({
     {"existence", "existence join"},
 });
 
-constexpr auto kSpellings = std::to_array<std::pair<std::string_view, JoinType>>({
+constexpr auto kJoinSpellings = std::to_array<std::pair<std::string_view, JoinType>>({
     {"inner", JoinType::inner},
     {"cross", JoinType::inner},
     {"left", JoinType::left_outer},
@@ -45,7 +45,7 @@ std::optional<JoinType> parse_join_type(std::string_view text) {
   std::string letters = to_lower(text);
   std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' '; });
   if (letters.starts_with("existencejoin")) return JoinType::existence;
-  for (const auto& [spelling, type] : kSpellings) {
+  for (const auto& [spelling, type] : kJoinSpellings) {
     if (letters == spelling) return type;
   }
   return std::nullopt;

@@ -71,7 +71,7 @@ std::map<std::string, std::string> spark_options(const CsvHeader& header, std::s
   return options;
 }
 
-struct Reader {
+struct CsvReader {
   CsvHeader header;
   std::vector<size_t> columns;
   Remark remark;
@@ -154,7 +154,7 @@ DataFile describe_csv(const File& file, std::string_view head, std::span<const s
   for (const std::string& name : header.names) fields.push_back({{name}, {TypeKind::string}, {TypeKind::string}});
 
   const auto open = [file, header](const ReadRequest& request, const Remark& remark) {
-    const auto reader = std::make_shared<Reader>(Reader{.header = header, .remark = remark});
+    const auto reader = std::make_shared<CsvReader>(CsvReader{.header = header, .remark = remark});
     for (const Field& field : request.fields) {
       reader->columns.push_back(std::ranges::find(header.names, field.name()) - header.names.begin());
     }

@@ -15,11 +15,11 @@
 namespace unskew {
 namespace {
 
-using Reader = arrow::adapters::orc::ORCFileReader;
+using OrcReader = arrow::adapters::orc::ORCFileReader;
 
 /// A reader has a position, so each piece needs its own.
-std::unique_ptr<Reader> open_reader(const File& file) {
-  return unwrap(Reader::Open(file.open_ranges(), arrow::default_memory_pool()));
+std::unique_ptr<OrcReader> open_reader(const File& file) {
+  return unwrap(OrcReader::Open(file.open_ranges(), arrow::default_memory_pool()));
 }
 
 std::vector<Field> spark_fields(const arrow::Schema& schema) {
@@ -43,7 +43,7 @@ std::vector<int> columns_holding(const std::vector<Field>& fields, const arrow::
 }  // namespace
 
 DataFile describe_orc(const File& file) {
-  const std::unique_ptr<Reader> described = open_reader(file);
+  const std::unique_ptr<OrcReader> described = open_reader(file);
   DataFile result{.format = "ORC",
                   .fields = std::make_shared<std::vector<Field>>(spark_fields(*unwrap(described->ReadSchema()))),
                   .indivisible_because = "it has too few stripes"};
@@ -59,7 +59,7 @@ DataFile describe_orc(const File& file) {
     return row_ranges(
         stripes, request,
         [file, fields = request.fields](int stripe, int64_t first_row, int64_t rows, const BatchSink& sink) {
-          const std::unique_ptr<Reader> reader = open_reader(file);
+          const std::unique_ptr<OrcReader> reader = open_reader(file);
           check(reader->Seek(reader->GetStripeInformation(stripe).first_row_id + first_row));
           const std::vector<int> columns = columns_holding(fields, *unwrap(reader->ReadSchema()));
           read_batches(*unwrap(reader->NextStripeReader(kBatchRows, columns)), fields, rows,

@@ -83,7 +83,7 @@ std::optional<Finding> describe_wait(const StageView& view) {
 }
 
 /// A later attempt took over, or AQE cancelled a stage that its new plan no longer needed.
-bool is_harmless(const StageView& view) {
+bool was_superseded(const StageView& view) {
   const Query* query = view.app.query_of(view.stage);
   return view.app.find_stage(view.stage.id, view.stage.attempt + 1) != nullptr ||
          (query != nullptr && query->succeeded);
@@ -92,7 +92,7 @@ bool is_harmless(const StageView& view) {
 }  // namespace
 
 std::optional<Finding> find_unfinished(const StageView& view) {
-  if (view.stage.status == StageStatus::completed || is_harmless(view)) return std::nullopt;
+  if (view.stage.status == StageStatus::completed || was_superseded(view)) return std::nullopt;
   const bool is_running = view.app.is_live && view.stage.status == StageStatus::unfinished;
   std::optional<Finding> described = is_running ? describe_wait(view) : describe_ending(view);
   if (!described) return std::nullopt;

@@ -12,13 +12,13 @@ constexpr double kMinLikeness = 0.3;
 constexpr size_t kReach = 300;
 
 /// The parts of one run that have the same features, as those of a loop do.
-struct Kind {
+struct FeatureKind {
   const Features* features;
   std::deque<size_t> unpaired;
 };
 
-std::vector<Kind> kinds_of(std::span<const Features> parts) {
-  std::vector<Kind> kinds;
+std::vector<FeatureKind> kinds_of(std::span<const Features> parts) {
+  std::vector<FeatureKind> kinds;
   std::map<Features, size_t> position_of_kind;
   for (size_t i = 0; i < parts.size(); ++i) {
     const auto [entry, is_new] = position_of_kind.try_emplace(parts[i], kinds.size());
@@ -40,8 +40,8 @@ double likeness(const Features& a, const Features& b) {
 }  // namespace
 
 std::vector<Match> match_by_features(std::span<const Features> before, std::span<const Features> after) {
-  std::vector<Kind> old_kinds = kinds_of(before);
-  std::vector<Kind> new_kinds = kinds_of(after);
+  std::vector<FeatureKind> old_kinds = kinds_of(before);
+  std::vector<FeatureKind> new_kinds = kinds_of(after);
   struct Candidate {
     double likeness;
     size_t old_kind, new_kind;
@@ -63,10 +63,10 @@ std::vector<Match> match_by_features(std::span<const Features> before, std::span
     for (; !olds.empty() && !news.empty(); olds.pop_front(), news.pop_front())
       matches.push_back({olds.front(), news.front()});
   }
-  for (const Kind& kind : old_kinds) {
+  for (const FeatureKind& kind : old_kinds) {
     for (const size_t index : kind.unpaired) matches.push_back({.before = index});
   }
-  for (const Kind& kind : new_kinds) {
+  for (const FeatureKind& kind : new_kinds) {
     for (const size_t index : kind.unpaired) matches.push_back({.after = index});
   }
   std::ranges::sort(matches, {},
