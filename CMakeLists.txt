@@ -10,7 +10,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # Designated initializers leave out the members whose defaults suit.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wmissing-declarations
+                    -Wno-sign-conversion -Wno-missing-field-initializers)
 add_link_options(LINKER:--as-needed)
 
 include(cmake/dependencies.cmake)

@@ -13,7 +13,7 @@ PYTHON := env -u SPARK_HOME PATH="$(SPARK_ENV)/bin:$(PATH)" JAVA_HOME="$(SPARK_E
 	PYTHONPATH="$(CURDIR)/tests:$(CURDIR)/python" UNSKEW="$(CURDIR)/$(BUILD)/unskew" python
 FUZZERS := $(patsubst tests/fuzz/%.cpp,fuzz-%,$(wildcard tests/fuzz/*.cpp))
 SECONDS_EACH ?= 600
-CXX_FILES = $(shell find cmake examples src tests -name '*.cpp' -o -name '*.h')
+CXX_FILES = $(shell find examples src tests -name '*.cpp' -o -name '*.h')
 
 .SILENT:
 .PHONY: build wheel demo test unit-test library-test fuzz fuzzers $(FUZZERS) lint format bench fixtures clean
@@ -55,16 +55,12 @@ $(FUZZERS): fuzz-%: fuzzers
 	$(TOOLS) build/asan/tests/fuzz/fuzz_$* build/asan/inputs/$* -max_total_time=$(SECONDS_EACH) -timeout=10 \
 		-artifact_prefix=build/asan/$*- -verbosity=0 -print_final_stats=1
 
-lint: $(ENV)/.ready
+lint: build
 	$(TOOLS) clang-format --dry-run --Werror $(CXX_FILES)
 	$(TOOLS) ruff format --check
 	$(TOOLS) ruff check
 	$(TOOLS) mypy
-	$(TOOLS) cmake --preset files --log-level=WARNING
-	$(TOOLS) clang++-22 -c -std=c++23 -O2 -fPIC -DNDEBUG -DFMT_SHARED -isystem $(ENV)/include -fpch-instantiate-templates \
-		-x c++-header cmake/common_headers.h -o build/common.pch
-	$(TOOLS) run-clang-tidy -p build/files -quiet -hide-progress -extra-arg=-isystem$(ENV)/include \
-		-extra-arg=-O2 -extra-arg=-fPIC -extra-arg=-include-pch -extra-arg=$(CURDIR)/build/common.pch
+	$(TOOLS) run-clang-tidy -p $(BUILD) -quiet -hide-progress -extra-arg=-isystem$(ENV)/include
 
 format: $(ENV)/.ready
 	$(TOOLS) clang-format -i $(CXX_FILES)

@@ -81,10 +81,10 @@ def test_scala_in_spark_shell(spark, tmp_path):
                 wanted.remove(name)
                 out = tmp_path / f"{kind.__name__}-{name}"
                 expected[out] = rows_of(trial.case.original(*trial.prepare(spark.newSession()).values()))
-                script += [f'spark.conf.set("{key}", "{value}")' for key, value in (_SETTINGS | trial.settings).items()]
-                # Without its own result, a snippet would save the previous one's.
+                setup = [f'spark.conf.set("{key}", "{value}")' for key, value in (_SETTINGS | trial.settings).items()]
+                # The shell compiles each line apart. Without its own result, a snippet would save the previous one's.
                 script += [
-                    "val result = ()",
+                    "; ".join([*setup, "val result = ()"]),
                     code,
                     f'result.toDF(result.columns.indices.map("c" + _): _*).write.parquet("{out}")',
                 ]
