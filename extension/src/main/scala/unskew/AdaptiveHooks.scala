@@ -56,7 +56,7 @@ private object Proposal {
       stage
     } else {
       val Outcome(plan, skews) = rule(stage, settings)
-      def refused(why: String) = skews.map(skew => skew.copy(obstacle = skew.obstacle.orElse(Some(why))))
+      def refused(why: String) = skews.map(_.refused(why))
       if (!plan.eq(stage) && !ValidateRequirements.validate(plan)) {
         tagged(stage, refused("a later step would not get its rows as it needs them"))
       } else if (plan.eq(stage) || settings.mode == Mode.Observe) {

@@ -1,6 +1,6 @@
 package unskew
 
-import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan, RepartitionByExpression}
+import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan, RepartitionByExpression, Window}
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.{TreeNodeTag, TreePattern}
@@ -9,7 +9,8 @@ import org.apache.spark.sql.internal.SQLConf
 
 /**
  * Spark runs no `AQEShuffleReadRule` on the last stage of a cached plan, so nothing there would hold a new plan to a
- * `repartition` that Spark has dropped. The joins of a plan that has none are marked while it can still be seen.
+ * `repartition` that Spark has dropped. The joins and windows of a plan that has none are marked while it can still be
+ * seen.
  */
 object CachedPlans {
   private val PromisesNothing = TreeNodeTag[Unit]("unskew.promisesNothing")
@@ -21,14 +22,14 @@ object CachedPlans {
     stage.outputPartitioning.isInstanceOf[UnknownPartitioning] ||
       stage.exists(_.logicalLink.exists(_.getTagValue(PromisesNothing).isDefined))
 
-  final class MarkJoins(log: DriverLog) extends Rule[LogicalPlan] {
+  final class Mark(log: DriverLog) extends Rule[LogicalPlan] {
     override def apply(plan: LogicalPlan): LogicalPlan = Guard(log, plan) {
-      if (isBeingPlanned(conf) && !plan.exists(repartitionsAJoin))
-        plan.collect { case join: Join => join }.foreach(_.setTagValue(PromisesNothing, ()))
+      if (isBeingPlanned(conf) && !plan.exists(mayBeDropped))
+        plan.collect { case step @ (_: Join | _: Window) => step }.foreach(_.setTagValue(PromisesNothing, ()))
       plan
     }
 
-    private def repartitionsAJoin(step: LogicalPlan): Boolean =
-      step.isInstanceOf[RepartitionByExpression] && step.containsPattern(TreePattern.JOIN)
+    private def mayBeDropped(step: LogicalPlan): Boolean =
+      step.isInstanceOf[RepartitionByExpression] && step.containsAnyPattern(TreePattern.JOIN, TreePattern.WINDOW)
   }
 }

@@ -5,8 +5,8 @@ import scala.io.Source
 import org.apache.spark.SPARK_VERSION
 import org.apache.spark.sql.SparkSessionExtensions
 
-import unskew.join.BalanceJoins
 import unskew.record.RecordSkew
+import unskew.walk.BalanceStage
 import unskew.write.BalanceWrites
 
 /** What `spark.sql.extensions=unskew.Extension` loads. */
@@ -16,7 +16,7 @@ final class Extension extends (SparkSessionExtensions => Unit) {
     if (!SPARK_VERSION.startsWith(s"$builtFor.")) {
       log.warnOnce(s"does nothing: this jar is for Spark $builtFor, and this is Spark $SPARK_VERSION")
     } else {
-      Guard(log, ())(Extension.install(extensions, log, BalanceJoins))
+      Guard(log, ())(Extension.install(extensions, log, BalanceStage))
     }
   }
 
@@ -30,7 +30,7 @@ final class Extension extends (SparkSessionExtensions => Unit) {
 object Extension {
   private[unskew] def install(extensions: SparkSessionExtensions, log: DriverLog, rule: StageRule): Unit = {
     extensions.injectOptimizerRule(_ => new NoticeInactivity(log))
-    extensions.injectOptimizerRule(_ => new CachedPlans.MarkJoins(log))
+    extensions.injectOptimizerRule(_ => new CachedPlans.Mark(log))
     extensions.injectQueryStageOptimizerRule(_ => new ProposeChanges(rule, log))
     extensions.injectQueryStageOptimizerRule(_ => new ReportChanges(rule, log))
     extensions.injectQueryStageOptimizerRule(_ => new ApplyChanges(BalanceWrites, log))

@@ -5,10 +5,13 @@ import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreePattern
 import org.apache.spark.sql.internal.SQLConf
 
-/** Changes nothing. Without AQE no other hook runs, so this is the place to say why a join gets no help. */
+/** Changes nothing. Without AQE no other hook runs, so this is the place to say why a join or a window gets no help. */
 final class NoticeInactivity(log: DriverLog) extends Rule[LogicalPlan] {
   override def apply(plan: LogicalPlan): LogicalPlan = Guard(log, plan) {
-    val isHelpless = plan.containsPattern(TreePattern.JOIN) && (!conf.adaptiveExecutionEnabled || joinsStreams(plan))
+    val isHelpless =
+      plan.containsAnyPattern(TreePattern.JOIN, TreePattern.WINDOW) && (!conf.adaptiveExecutionEnabled || joinsStreams(
+        plan
+      ))
     if (isHelpless && Settings.active(conf, log).isDefined) {
       log.warnOnce(
         if (plan.isStreaming) "does nothing in this stream, since Spark runs it without adaptive execution"

@@ -2,7 +2,7 @@ package unskew
 
 import org.apache.spark.SparkContext
 
-/** Names the extension's own jobs, so that neither the UI's reader nor `unskew diagnose` takes them for the query's. */
+/** Names the jobs and stages that the extension adds, so that neither the UI's reader nor `unskew diagnose` takes them for the query's. */
 object OwnJob {
   private val CallSite = "callSite.short"
 

@@ -12,4 +12,6 @@ trait StageRule {
 final case class Outcome(plan: SparkPlan, skews: Seq[Skew])
 
 /** Skew that a rule found, in words that hold no value of the data. It was cured unless there is an `obstacle`. */
-final case class Skew(shuffle: ShuffleQueryStageExec, place: String, size: String, obstacle: Option[String])
+final case class Skew(shuffle: ShuffleQueryStageExec, place: String, size: String, obstacle: Option[String]) {
+  def refused(why: String): Skew = copy(obstacle = obstacle.orElse(Some(why)))
+}

@@ -1,16 +1,12 @@
 package unskew
 
-import java.util.concurrent.atomic.AtomicLong
-
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.functions.{col, count, lit, spark_partition_id}
 import org.apache.spark.sql.{DataFrame, Encoders, Row}
 
 /** Each shape that is cured, by the size of its largest task, and each that is left, by its reason. */
-final class JoinsSuite extends SparkSuite with AdaptiveSparkPlanHelper {
-  override protected def settings: Map[String, String] = Map("spark.default.parallelism" -> "16")
-
+final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
   override def beforeAll(): Unit = {
     def view(name: String, rows: Int, maps: Int, key: String): Unit =
       spark.range(0, rows.toLong, 1, maps).selectExpr(s"$key AS k", s"id AS $name").createOrReplaceTempView(name)
@@ -25,21 +21,6 @@ final class JoinsSuite extends SparkSuite with AdaptiveSparkPlanHelper {
     view("more", 500, 2, "if(id % 5 > 0, 7, id)")
     spark.table("even").coalesce(1).write.bucketBy(16, "k").saveAsTable("bucketed")
   }
-
-  private def cures(
-      name: String,
-      sql: String,
-      measure: Load => AtomicLong = _.read,
-      changes: Seq[(String, String)] = Nil
-  ): Unit =
-    test(s"cures $name") {
-      val (before, after) = (new Load(spark.sparkContext), new Load(spark.sparkContext))
-      val expected = before.of(plainly(spark.sql(sql)))
-      val ran = withSettings(changes: _*)(after.of(Run(spark.sql(sql))))
-      assertEquals(ran.rows.sorted, expected.rows.sorted)
-      assert(measure(after).get * 7 < measure(before).get, s"${measure(before)} to ${measure(after)}\n${ran.plan}")
-      assert(log.take().forall(_.startsWith("balanced the")))
-    }
 
   cures("a full join", "FROM hot FULL JOIN even USING (k) SELECT *")
   cures(
@@ -72,16 +53,10 @@ final class JoinsSuite extends SparkSuite with AdaptiveSparkPlanHelper {
     Seq(Settings.ExplodingJoinsKey -> "true")
   )
 
-  private def leaves(name: String, reason: String)(query: => DataFrame): Unit = test(s"leaves $name") {
-    assert(!Run(query).isBalanced)
-    val said = log.take()
-    assert(said.nonEmpty && said.forall(line => line.startsWith("left the") && line.contains(reason)), said)
-  }
-
   private def joined: DataFrame = spark.table("hot").join(spark.table("even"), "k")
 
-  leaves("a join before a window", "Window follows on the same key")(
-    joined.selectExpr("sum(hot) OVER (PARTITION BY k)")
+  leaves("a join before a window that is left", "the window by k needs whole keys")(
+    joined.selectExpr("ntile(3) OVER (PARTITION BY k ORDER BY hot)")
   )
   leaves("a join before a list", "keeps every value")(joined.groupBy("k").agg("hot" -> "collect_list"))
   leaves("a join before mapPartitions", "may rely on a key's rows being together") {

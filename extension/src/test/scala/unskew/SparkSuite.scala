@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 import org.apache.spark.sql.{DataFrame, SparkSession}
 
 import unskew.exec.ArrangeExec
-import unskew.join.BalanceJoins
+import unskew.walk.BalanceStage
 
 final class RecordingLog extends DriverLog {
   private val lines = new ConcurrentLinkedQueue[String]
@@ -36,7 +36,7 @@ abstract class SparkSuite extends munit.FunSuite {
   override val munitTimeout: Duration = 3.hours
 
   protected val log: RecordingLog = new RecordingLog
-  protected def rule: StageRule = BalanceJoins
+  protected def rule: StageRule = BalanceStage
   protected def settings: Map[String, String] = Map.empty
 
   protected lazy val spark: SparkSession = {

@@ -19,7 +19,7 @@ import unskew.tasks.{ShuffleRead, Stability}
 /** Why tasks must stay as they are. If a step `onlyNeedsWholeTasks`, they may be cut and put together again before it. */
 final case class Obstacle(reason: String, onlyNeedsWholeTasks: Boolean = false)
 
-/** When a join's task may be cut. Whatever is not listed here may not. */
+/** When a task may be cut. Whatever is not listed here may not. */
 object Legality {
   val RowsAreAlike: String = "its hot rows come from one map task, and no column is known to tell them apart on a retry"
 
@@ -29,7 +29,7 @@ object Legality {
     case join: BroadcastHashJoinExec => Some(if (join.buildSide == BuildLeft) join.right else join.left)
     case _ if !needsNoDistribution(plan) => None
     case _: ProjectExec | _: FilterExec | _: SortExec | _: GenerateExec | _: ExpandExec | _: EvalPythonExec |
-        _: BaseAggregateExec | _: WindowGroupLimitExec | _: LocalLimitExec =>
+        _: BaseAggregateExec | _: LocalLimitExec =>
       plan.children.headOption
     case _ => None
   }
@@ -47,11 +47,6 @@ object Legality {
   def whyStops(plan: SparkPlan): Obstacle =
     if (!isDeterministic(plan))
       Obstacle(s"a non-deterministic expression in ${plan.nodeName} may depend on a row's task")
-    else if (plan.isInstanceOf[WindowExec] || plan.isInstanceOf[WindowGroupLimitExec])
-      Obstacle(
-        s"${plan.nodeName} follows on the same key, and would only inherit the hot key",
-        onlyNeedsWholeTasks = true
-      )
     else Obstacle(s"${plan.nodeName} follows, and may rely on a key's rows being together")
 
   def obstacleToJoin(join: ShuffledJoin): Option[String] =
@@ -76,12 +71,16 @@ object Legality {
     if (read.exchange.shuffleOrigin == ENSURE_REQUIREMENTS) None
     else Some("the query's own repartition asks for each key's rows to be together")
 
+  /** Spark drops an ORDER BY whose input is one sorted task. A window's ranges keep that order, and no other pieces do. */
+  def obstacleInStage(read: ShuffleRead, stage: SparkPlan): Option[String] = stage.collectFirst {
+    case ShuffledJoin(_) | Regroup(_) if read.isOnePartition => "a later step may rely on all rows being in one task"
+  }
+
   /** Whether each task that computes this plan's partition gets the same rows. An aggregate may depend on their order. */
   def givesSameRowsTwice(plan: SparkPlan): Boolean = !plan.exists(dependsOnOrder)
 
   private def dependsOnOrder(plan: SparkPlan): Boolean = plan match {
     case _: BaseAggregateExec | _: WindowExec | _: WindowGroupLimitExec | _: LocalLimitExec | _: EvalPythonExec => true
-
     case _ => false
   }
 

@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.{SQLExecution, SparkPlan}
 import org.apache.spark.sql.types.{BinaryType, StringType}
 
 import unskew._
-import unskew.tasks.{ShuffleRead, Sizes}
+import unskew.tasks.ShuffleRead
 
 /** Runs last and changes nothing. Posts an event for each skewed partition that the stage reads, cured or not. */
 final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
@@ -19,12 +19,17 @@ final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
       settings <- Settings.active(conf, log).filterNot(_ => Engines.isColumnar(stage))
       read <- readsOf(stage) if read.stage.getTagValue(RecordSkew.Recorded).isEmpty
       id <- Option(read.context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY))
-      key <- Some(read.stage.outputPartitioning).collect { case hash: HashPartitioning => hash.expressions }
+      key <- keyOf(read)
     } {
       read.stage.setTagValue(RecordSkew.Recorded, ())
       recordsOf(read, key, id.toLong, settings).foreach(UnskewEvents.post(read.context, _))
     }
     stage
+  }
+
+  private def keyOf(read: ShuffleRead): Option[Seq[Expression]] = read.stage.outputPartitioning match {
+    case hash: HashPartitioning => Some(hash.expressions)
+    case _ => read.stage.getTagValue(RecordSkew.Found).map(_ => Nil)
   }
 
   private def readsOf(plan: SparkPlan): Seq[ShuffleRead] = plan match {
@@ -34,8 +39,7 @@ final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
   }
 
   private def recordsOf(read: ShuffleRead, key: Seq[Expression], query: Long, settings: Settings): Seq[SkewRecord] = {
-    val threshold = new Sizes(read.partitionBytes, settings.sizes).threshold
-    val skewed = read.partitionBytes.indices.filter(read.partitionBytes(_) > threshold).sortBy(-read.partitionBytes(_))
+    val skewed = read.skewedPartitions(settings.sizes)
     val found = read.stage.getTagValue(RecordSkew.Found)
     val isCured = found.exists(_.obstacle.isEmpty) && settings.mode == Mode.Fix
 
@@ -45,7 +49,7 @@ final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
       SkewRecord(
         query,
         read.exchange.shuffleDependency.shuffleId,
-        read.exchange.metrics("shuffleRecordsWritten").id,
+        read.exchange.id,
         key.map(_.toString),
         key.map(_.dataType.catalogString),
         partition,
@@ -56,6 +60,7 @@ final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
     }
     // An exploding join has no large partition.
     if (skewed.isEmpty) found.map(_ => record(None, Nil)).toList
+    else if (key.isEmpty) Seq(record(Some(0), Nil))
     else {
       val sample = new Sample(read, key, skewed, settings.sizes.advisory)
       skewed.take(RecordSkew.MaxRecords).map(number => record(Some(number), sample.topKeys.getOrElse(number, Nil)))

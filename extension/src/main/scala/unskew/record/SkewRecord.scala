@@ -6,7 +6,7 @@ import org.apache.spark.scheduler.SparkListenerEvent
 final case class SkewRecord(
     executionId: Long,
     shuffleId: Int,
-    writtenMetric: Long,
+    planId: Int,
     keys: Seq[String],
     types: Seq[String],
     partition: Option[Int],

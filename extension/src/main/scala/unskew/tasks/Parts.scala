@@ -46,7 +46,7 @@ object Parts {
     else SortExec(order, global = false, plan)
 
   /** A cached table's order may name columns that its scan does not read, and nothing can be sorted by those. */
-  private def orderOf(plan: SparkPlan): Seq[SortOrder] = {
+  def orderOf(plan: SparkPlan): Seq[SortOrder] = {
     val readable = plan.outputOrdering.map(key => key -> key.children.filter(_.references.subsetOf(plan.outputSet)))
     readable.takeWhile(_._2.nonEmpty).map { case (key, alike) =>
       key.copy(child = alike.head, sameOrderExpressions = alike.tail)

@@ -3,6 +3,7 @@ package unskew.tasks
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, Expression, UnsafeProjection, UnsafeRow}
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShufflePartitionsUtil, ShuffleQueryStageExec}
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
@@ -32,6 +33,14 @@ final class ShuffleRead(
 
   def context: SparkContext = exchange.shuffleDependency.rdd.context
 
+  def isOnePartition: Boolean = stage.outputPartitioning == SinglePartition
+
+  /** The largest first. */
+  def skewedPartitions(limits: SizeLimits): Seq[Int] = {
+    val threshold = sizesUnder(limits).threshold
+    partitionBytes.indices.filter(partitionBytes(_) > threshold).sortBy(-partitionBytes(_))
+  }
+
   def isSplit(partition: Int): Boolean = specs.exists {
     case piece: PartialReducerPartitionSpec => piece.reducerIndex == partition
     case _ => false
@@ -55,14 +64,14 @@ final class ShuffleRead(
 
   /** The slices of each task: several where it reads a skewed partition. */
   def slicesBySize(limits: SizeLimits, cores: Int, sharing: Boolean): IndexedSeq[Seq[Slice]] = {
-    val sizes = new Sizes(partitionBytes, limits)
+    val (sizes, isSkewed) = (sizesUnder(limits), skewedPartitions(limits).toSet)
     def shared(spec: ShufflePartitionSpec, specBytes: Long, partition: Int): Seq[Slice] =
       inShares(spec, if (sharing) sizes.sharesOf(specBytes, partitionBytes(partition), cores) else 1)
     def cut(partition: Int): Seq[Slice] =
       rangesOf(partition, sizes.target).flatMap(range => shared(range.spec, range.bytes, partition))
 
     specs.indices.map { task =>
-      val (skewed, others) = partitionsOf(task).partition(partitionBytes(_) > sizes.threshold)
+      val (skewed, others) = partitionsOf(task).partition(isSkewed)
       specs(task) match {
         case piece: PartialReducerPartitionSpec => shared(piece, piece.dataSize, piece.reducerIndex)
         case spec if skewed.isEmpty => Seq(Slice(Seq(spec)))
@@ -109,6 +118,10 @@ final class ShuffleRead(
     val plan = if (all.forall(_.share == Share.All)) read else SieveExec(stableColumns, all.map(_.share), read)
     new Pieces(plan, slices.map(_.size))
   }
+
+  /** Without a key, all rows are in one partition, as if the others were empty. */
+  private def sizesUnder(limits: SizeLimits): Sizes =
+    new Sizes(if (isOnePartition) partitionBytes ++ Seq(0L, 0L) else partitionBytes, limits)
 
   private def inShares(spec: ShufflePartitionSpec, count: Int): Seq[Slice] =
     (0 until count).map(index => Slice(Seq(spec), Share(index, count)))

@@ -15,7 +15,10 @@ import org.apache.spark.sql.types.{DecimalType, LongType}
  * After an executor is lost, Spark computes its map tasks again, while other tasks have already used their first
  * output. A sum of doubles may then end in other digits, so a row must not be told by such a column.
  */
-final class Stability private (isFixed: SparkPlan => Boolean) {
+final class Stability private (isFixed: SparkPlan => Boolean, trusted: Seq[SparkPlan] = Nil) {
+
+  /** Takes these operators to give the same values whenever their inputs are the same. */
+  def trusting(operators: Seq[SparkPlan]): Stability = new Stability(isFixed, operators)
 
   /** The columns that are not known to come out with the same bytes each time. */
   def unstableColumns(plan: SparkPlan): AttributeSet = plan match {
@@ -37,7 +40,7 @@ final class Stability private (isFixed: SparkPlan => Boolean) {
         plan.references.intersect(unstable).isEmpty
       case aggregate: BaseAggregateExec =>
         unstable.isEmpty && aggregate.aggregateExpressions.forall(call => ignoresOrder(call.aggregateFunction))
-      case _ => false
+      case _ => trusted.exists(_.eq(plan)) && plan.references.intersect(unstable).isEmpty
     })
 
   /** Under a collation, whichever of a group's keys comes first stands for it. */

@@ -1,55 +1,43 @@
-package unskew.join
+package unskew.walk
 
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions.AttributeSet
 import org.apache.spark.sql.catalyst.plans.InnerLike
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.window.{Partial, WindowGroupLimitExec}
 
+import unskew.join._
 import unskew.tasks.{Pieces, ShuffleRead, Slice}
-import unskew.{Outcome, Settings, Skew, StageRule}
+import unskew.window.{CutWindow, ShuffledWindow}
+import unskew.{Mode, Outcome, Settings, Skew, StageRule}
 
 /**
- * Cuts the tasks of a stage's joins that read or make too many rows.
+ * Cuts the tasks of a stage's joins and windows that read or make too many rows.
  *
  * On the way down the plan, it learns what stands in the way of cutting each shuffle. On the way up, each operator is
  * rebuilt on its children's pieces, such that the pieces of a task together give exactly the rows that the task gave.
  */
-object BalanceJoins extends StageRule {
+object BalanceStage extends StageRule {
   override def apply(stage: SparkPlan, settings: Settings): Outcome = {
-    val walk = new Walk(settings, stage.session.sparkContext.defaultParallelism)
+    val walk = new Walk(stage, settings)
     val plan = walk.visit(stage, Above()).fold(stage)(_.plan)
     Outcome(plan, walk.skews.toList)
   }
 }
 
-/**
- * What lies above an operator.
- *
- * @param obstacles why its tasks must stay whole, nearest first
- * @param reader the nearest join that reads it row by row
- * @param needsTasks whether a later step must know which pieces belong to which task
- */
-private final case class Above(
-    obstacles: List[Obstacle] = Nil,
-    reader: Option[Reader] = None,
-    needsTasks: Boolean = false
-) {
-  def reason: Option[String] = obstacles.headOption.map(_.reason)
-
-  /** Those that hold even below a step that puts each task together again. */
-  def lasting: List[Obstacle] = obstacles.filterNot(_.onlyNeedsWholeTasks)
-}
-
-private final case class Reader(join: ShuffledJoin, side: Side, explosions: Seq[Explosion])
-
-private final class Walk(settings: Settings, cores: Int) {
+private final class Walk(stage: SparkPlan, settings: Settings) {
+  private val cores = stage.session.sparkContext.defaultParallelism
   val skews: mutable.Buffer[Skew] = mutable.Buffer.empty
 
   /** Nothing if the plan stays as it is. */
   def visit(plan: SparkPlan, above: Above): Option[Pieces] = plan match {
     case ShuffleRead(read) => above.reader.flatMap(visitRead(read, _, above.reason))
     case ShuffledJoin(join) => visitJoin(join, above)
+    case ShuffledWindow(window) => visitWindow(window, above)
+    // It only spares the window above it some rows, so each piece may keep its own first ones.
+    case limit: WindowGroupLimitExec =>
+      visit(limit.child, above).map(rows => rows.through(limit.copy(mode = Partial, child = rows.plan)))
     case Regroup(regroup) =>
       val obstacles = regroup.obstacle.toList ++ (if (regroup.restoresTasks) above.lasting else above.obstacles)
       visit(regroup.input, Above(obstacles, needsTasks = true)).map { partial =>
@@ -77,7 +65,6 @@ private final class Walk(settings: Settings, cores: Int) {
   }
 
   private def visitRead(read: ShuffleRead, reader: Reader, inherited: Option[String]): Option[Pieces] = {
-    val canShare = read.tellsRowsApart(AttributeSet(reader.join.keys(reader.side)))
     def slicesIf(sharing: Boolean) =
       reader.explosions.foldLeft(read.slicesBySize(settings.sizes, cores, sharing)) { (slices, explosion) =>
         slices.updated(explosion.task, read.slicesOf(explosion.task, explosion.pieces, sharing))
@@ -87,22 +74,22 @@ private final class Walk(settings: Settings, cores: Int) {
     val wanted = slicesIf(sharing = true)
     if (cutTasks(wanted).isEmpty) None
     else {
-      val slices = if (canShare) wanted else slicesIf(sharing = false)
+      // A window's ranges can part even one piece, which an empty one beside it marks as cut.
+      def byMapTasks = slicesIf(sharing = false).zip(wanted).map { case (own, shared) =>
+        if (reader.isWindow && own.size == 1 && shared.size > 1) own :+ Slice(Nil) else own
+      }
+      val slices = if (read.tellsRowsApart(reader.key)) wanted else byMapTasks
       val obstacle =
         inherited
           .orElse(Legality.obstacleToRead(read))
+          .orElse(Legality.obstacleInStage(read, stage))
           .orElse(Some(Legality.RowsAreAlike).filter(_ => cutTasks(slices).isEmpty))
       val cut = cutTasks(wanted)
       val load =
         if (reader.explosions.nonEmpty) s"make up to ${reader.explosions.map(_.pairs).max.toLong} pairs"
         else s"read up to ${cut.map(read.bytesOf).max >> 10} KiB"
-      val pieces = if (obstacle.isEmpty) s", and become ${cut.map(slices(_).size).sum}" else ""
-      skews += Skew(
-        read.stage,
-        s"${reader.side.name} side of the ${reader.join.description}",
-        s"${cut.size} of ${slices.size} tasks $load$pieces",
-        obstacle
-      )
+      val pieces = if (obstacle.isEmpty && !reader.isWindow) s", and become ${cut.map(slices(_).size).sum}" else ""
+      skews += Skew(read.stage, reader.place, s"${cut.size} of ${slices.size} tasks $load$pieces", obstacle)
       if (obstacle.isEmpty) Some(read.pieces(slices)) else None
     }
   }
@@ -114,7 +101,8 @@ private final class Walk(settings: Settings, cores: Int) {
     }.toMap
     val explosions = if (obstacles.values.forall(_.isEmpty)) Explosions.find(join, settings, cores) else Nil
     val inputs = Side.Both.map { side =>
-      val reader = Reader(join, side, explosions.filter(_.side == side))
+      val place = s"${side.name} side of the ${join.description}"
+      val reader = Reader(place, AttributeSet(join.keys(side)), explosions.filter(_.side == side), isWindow = false)
       visit(join.input(side), Above(obstacles(side), Some(reader), needsTasks = true))
     }
     inputs.flatten.headOption.map { changed =>
@@ -131,4 +119,18 @@ private final class Walk(settings: Settings, cores: Int) {
     else if (cut.join.onlyTests) CutSemiJoin(cut)
     else CutOuterJoin(cut)
 
+  private def visitWindow(window: ShuffledWindow, above: Above): Option[Pieces] = {
+    val own = window.obstacle.map(why => Obstacle(s"the ${window.description} needs whole keys: $why", true))
+    val reader = Reader(window.description, AttributeSet(window.key), Nil, isWindow = true)
+    val known = skews.size
+    visit(window.input, Above(own.toList ++ above.obstacles, Some(reader), needsTasks = true)).flatMap { input =>
+      // An observed plan never runs, so it is spared the jobs that find the ranges.
+      if (!input.isCut || settings.mode == Mode.Observe) Some(input.through(window.sorting(input)))
+      else {
+        val result = new CutWindow(window, input, settings.sizes.advisory, above.reader.exists(_.isWindow)).result
+        for (why <- result.left; index <- known until skews.size) skews(index) = skews(index).refused(why)
+        result.toOption
+      }
+    }
+  }
 }

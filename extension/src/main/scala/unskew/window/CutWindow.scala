@@ -1,0 +1,107 @@
+package unskew.window
+
+import org.apache.spark.HashPartitioner
+import org.apache.spark.rdd.{RDD, ShuffledRDD}
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
+import org.apache.spark.sql.execution.{ProjectExec, SparkPlan, UnsafeRowSerializer}
+
+import unskew.OwnJob
+import unskew.exec.{RangesExec, RowBytes}
+import unskew.join.Legality
+import unskew.tasks.{Part, Parts, Pieces, ShuffleRead, Store}
+
+/**
+ * A window whose input has been cut. The pieces are sampled, and shuffled again into ranges of key and order. Spark's
+ * own operator runs on each range, and where that is only a part of a key, the other parts' totals are put in:
+ * {{{
+ * ranges     within the range    carried    running sum
+ * 1 2 3      1 3 6               nothing    1 3 6
+ * 4 5        4 9                 6          10 15
+ * }}}
+ *
+ * @param feedsWindow whether a later window takes totals of this one's results
+ */
+final class CutWindow(window: ShuffledWindow, input: Pieces, advisoryBytes: Long, feedsWindow: Boolean) {
+  private val readsShuffle = ShuffleRead.unapply(window.input).isDefined
+  private val cutTasks = input.tasks.filter(input.isCut)
+  private val piecesOfTask = Store.ranges(cutTasks.map(input.counts))
+
+  /** A range is read once for its totals and once for its rows. Where ties matter, both must see them in one order. */
+  private val tie: Option[Alias] =
+    if (window.inheritsTies) Some(Alias(MonotonicallyIncreasingID(), "tie")())
+    else if (feedsWindow || window.carries.exists(_.total.needsOrder))
+      Some(Alias(new XxHash64(Seq(RowBytes(window.stableColumns))), "tie")())
+    else None
+
+  private val columns = input.plan.output ++ tie.map(_.toAttribute)
+  private val positions = new Positions(window.key, window.order, window.furtherOrder, columns)
+  private val sums = window.carries.map(_.total).filter(_.limit.isDefined)
+
+  private val pieces: RDD[InternalRow] = {
+    val picked = Parts.arrange(input.plan, cutTasks.flatMap(input.of).map(Seq(_)))
+    val rows = if (tie.isEmpty) picked else ProjectExec(picked.output ++ tie, picked)
+    Store.run(if (readsShuffle) rows else new Store(rows).read(Store.singly(piecesOfTask.last.end)))
+  }
+
+  /** Or why Spark's own plan must run after all. */
+  def result: Either[String, Pieces] = {
+    val all = Survey.of(pieces, columns, positions, sums)
+    val surveys = piecesOfTask.map(_.map(all))
+    val target = math.max(advisoryBytes, all.map(_.bytes).sum / CutWindow.MaxRanges).toDouble
+    val ranges = surveys.map(own => Ranges(positions, own.flatMap(_.weighted), target))
+    if (surveys.exists(mayOverflow)) Left("its values are so large that a total may depend on their order")
+    else if (readsShuffle && ranges.forall(isOneLump)) Left(Legality.RowsAreAlike)
+    else Right(inRanges(ranges))
+  }
+
+  private def mayOverflow(surveys: Seq[Survey]): Boolean =
+    sums.indices.exists(index => !sums(index).limit.forall(surveys.map(_.magnitudes(index)).sum < _))
+
+  private def isOneLump(ranges: Ranges): Boolean = {
+    val weights = ranges.spans.map(_.weight)
+    weights.max > 0.9 * weights.sum
+  }
+
+  private def inRanges(ranges: IndexedSeq[Ranges]): Pieces = {
+    val numbers = Store.ranges(ranges.map(_.spans.size))
+    val spans = ranges.flatMap(_.spans)
+    val rows = RangesExec(columns, shuffled(ranges, numbers))
+    val ties = window.furtherOrder ++ tie.map(column => SortOrder(column.toAttribute, Ascending))
+
+    val untouched = window.sorting(input)
+    val wholeKeys = window.over(withoutTie(Parts.sorted(rows, window.key ++ window.order ++ ties)), spans.size)
+    lazy val partsOfKeys = {
+      val around = ranges.zip(numbers).flatMap { case (own, number) =>
+        number.indices.map(Spans.around(own.spans, _).map { case (other, place) => number(other) -> place })
+      }
+      new PartsOfKeys(window, rows, withoutTie(Parts.sorted(rows, window.order ++ ties)), around).plan
+    }
+    def part(range: Int) = new Part(if (spans(range).isPartOfKey) partsOfKeys else wholeKeys, range)
+
+    val numbersOf = cutTasks.zip(numbers).toMap
+    val tasks = input.tasks.map(task => numbersOf.get(task).fold(input.through(untouched).of(task))(_.map(part)))
+    if (tasks.exists(_.size > 1)) Pieces.arranged(untouched, tasks)
+    else Pieces.whole(Parts.arrange(untouched, tasks, Some(window.operator.outputPartitioning)), tasks.size)
+  }
+
+  private def withoutTie(rows: SparkPlan): SparkPlan = if (tie.isEmpty) rows else ProjectExec(rows.output.init, rows)
+
+  private def shuffled(ranges: IndexedSeq[Ranges], numbers: IndexedSeq[Range]): RDD[InternalRow] = {
+    val routes = piecesOfTask.indices.flatMap(task => piecesOfTask(task).map(_ => ranges(task) -> numbers(task).start))
+    val known = positions
+    val routed = OwnJob(pieces.context, "shuffling a window into ranges") {
+      pieces.mapPartitionsWithIndex { (piece, rows) =>
+        val ((own, first), positionOf) = (routes(piece), known.inPiece(piece))
+        rows.map(row => (first + own.indexOf(positionOf(row)), row.copy()))
+      }
+    }
+    new ShuffledRDD[Int, InternalRow, InternalRow](routed, new HashPartitioner(numbers.last.end))
+      .setSerializer(new UnsafeRowSerializer(columns.size))
+      .values
+  }
+}
+
+object CutWindow {
+  private val MaxRanges = 500
+}

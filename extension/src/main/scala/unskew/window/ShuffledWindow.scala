@@ -1,0 +1,82 @@
+package unskew.window
+
+import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
+import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
+import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SortExec, SparkPlan}
+
+import unskew.exec.{ArrangeExec, Pick}
+import unskew.tasks.{Parts, Pieces, Stability}
+
+/** A window operator with the sort that it asks for, and when its keys may be cut. */
+final class ShuffledWindow private (val operator: WindowExec) {
+  private val required = operator.requiredChildOrdering.head
+
+  val input: SparkPlan = operator.child match {
+    case SortExec(by, false, child, _) if by.size == required.size => child
+    case child => child
+  }
+
+  def key: Seq[SortOrder] = required.take(operator.partitionSpec.size)
+  def order: Seq[SortOrder] = operator.orderSpec
+
+  /** What the input is sorted by beyond that. Later steps may rely on it. */
+  def furtherOrder: Seq[SortOrder] = Parts.orderOf(operator.child).drop(required.size)
+
+  /** Whether its rows come in the order that an earlier window gave them, ties included. */
+  def inheritsTies: Boolean = stepsBelow(operator).takeWhile(!_.isInstanceOf[SortExec]).exists(isWindow)
+
+  def description: String =
+    if (key.isEmpty) "window without a key"
+    else s"window by ${key.flatMap(_.references).map(_.name).distinct.mkString(", ")}"
+
+  private lazy val recipes: Seq[(WindowExpression, Either[String, Recipe])] = {
+    val calls = operator.windowExpression.flatMap(_.collect { case call: WindowExpression => call })
+    calls.distinct.map(call => call -> Recipe.of(call))
+  }
+
+  lazy val recipeOf: Map[WindowExpression, Recipe] = recipes.collect { case (call, Right(it)) => call -> it }.toMap
+  lazy val carries: Seq[Carry] = recipeOf.values.toList.flatMap(_.carries)
+
+  /** An earlier window that is cut settles its ties, and so gives the same values each time. */
+  lazy val stableColumns: Seq[Attribute] =
+    input.output.filterNot(
+      Stability.GivenItsSources.trusting(stepsBelow(operator).filter(isWindow)).unstableColumns(input).contains
+    )
+
+  /** Totals are carried from one pass to the next, so what they are made of must be the same when a task runs again. */
+  def obstacle: Option[String] = {
+    val used = AttributeSet(operator.expressions ++ furtherOrder)
+    val unstable = input.output.filter(used.contains).filterNot(AttributeSet(stableColumns).contains)
+    if (!operator.expressions.forall(_.deterministic)) Some("it is not deterministic")
+    else if (operator.expressions.exists(_.exists(_.isInstanceOf[PlanExpression[_]]))) Some("it holds a subquery")
+    else
+      recipes
+        .collectFirst { case (_, Left(why)) => why }
+        .orElse(unstable.headOption.map(column => s"it uses ${column.name}, which may differ when a task runs again"))
+  }
+
+  /** Spark's own operator over `tasks` partitions, each taken as sorted and as having its keys to itself. */
+  def over(rows: SparkPlan, tasks: Int, functions: Seq[NamedExpression] = operator.windowExpression): SparkPlan = {
+    val each = (0 until tasks).map(task => Seq(Pick(0, task)))
+    val taken = ArrangeExec(Seq(rows), each, operator.child.outputPartitioning, operator.child.outputOrdering)
+    if (functions.isEmpty) taken else operator.copy(windowExpression = functions, child = taken)
+  }
+
+  /** The same, with its sort. */
+  def sorting(rows: Pieces): SparkPlan = over(Parts.sorted(rows.plan, Parts.orderOf(operator.child)), rows.counts.sum)
+
+  private def isWindow(step: SparkPlan): Boolean = step.isInstanceOf[WindowExec]
+
+  private def stepsBelow(step: SparkPlan): List[SparkPlan] = step.children.head match {
+    case next @ (_: WindowExec | _: WindowGroupLimitExec | _: SortExec | _: ProjectExec | _: FilterExec) =>
+      next :: stepsBelow(next)
+    case _ => Nil
+  }
+}
+
+object ShuffledWindow {
+  def unapply(plan: SparkPlan): Option[ShuffledWindow] = plan match {
+    case window: WindowExec => Some(new ShuffledWindow(window))
+    case _ => None
+  }
+}

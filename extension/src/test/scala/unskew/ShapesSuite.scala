@@ -1,0 +1,31 @@
+package unskew
+
+import java.util.concurrent.atomic.AtomicLong
+
+import org.apache.spark.sql.DataFrame
+
+/** Tests of one query each: that its largest task shrinks, or that it is left for a reason. */
+abstract class ShapesSuite extends SparkSuite {
+  override protected def settings: Map[String, String] = Map("spark.default.parallelism" -> "16")
+
+  protected def cures(
+      name: String,
+      sql: String,
+      measure: Load => AtomicLong = _.read,
+      changes: Seq[(String, String)] = Nil
+  ): Unit =
+    test(s"cures $name") {
+      val (before, after) = (new Load(spark.sparkContext), new Load(spark.sparkContext))
+      val expected = before.of(plainly(spark.sql(sql)))
+      val ran = withSettings(changes: _*)(after.of(Run(spark.sql(sql))))
+      assertEquals(ran.rows.sorted, expected.rows.sorted)
+      assert(measure(after).get * 7 < measure(before).get, s"${measure(before)} to ${measure(after)}\n${ran.plan}")
+      assert(log.take().forall(_.startsWith("balanced the")))
+    }
+
+  protected def leaves(name: String, reason: String)(query: => DataFrame): Unit = test(s"leaves $name") {
+    assert(!Run(query).isBalanced)
+    val said = log.take()
+    assert(said.nonEmpty && said.forall(line => line.startsWith("left the") && line.contains(reason)), said)
+  }
+}
