@@ -1,8 +1,10 @@
-"""Other projects' Spark extensions, which Spark fetches from Maven Central."""
+"""Spark extensions: unskew's, and other projects', which Spark fetches from Maven Central."""
 
 from pathlib import Path
 
 import pyspark
+
+import unskew
 
 _MINOR = pyspark.__version__[:3]
 DELTA = {"3.5": "io.delta:delta-spark_2.12:3.3.2", "4.1": "io.delta:delta-spark_4.1_2.13:4.1.0"}.get(_MINOR)
@@ -38,3 +40,18 @@ def fetching(folder: Path, *packages: str) -> dict[str, str]:
     if (trusted := Path("/etc/ssl/certs/java/cacerts")).exists():
         settings["spark.driver.extraJavaOptions"] = f"-Djavax.net.ssl.trustStore={trusted}"
     return settings
+
+
+def with_extension(*others: str) -> dict[str, str]:
+    return {"spark.jars": str(unskew.jar()), "spark.sql.extensions": ",".join([*others, "unskew.Extension"])}
+
+
+def with_lakes(folder: Path) -> dict[str, str]:
+    """Delta, an Iceberg catalog called ice, and the extension."""
+    iceberg = {
+        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.ice.type": "hadoop",
+        "spark.sql.catalog.ice.warehouse": str(folder / "ice"),
+    }
+    packages = fetching(folder, str(DELTA), str(ICEBERG))
+    return DELTA_SETTINGS | iceberg | packages | with_extension(DELTA_SETTINGS["spark.sql.extensions"])

@@ -39,6 +39,7 @@ class Case:
     settings: Mapping[str, str] = field(default_factory=lambda: SETTINGS)
     advisory_bytes: int = 4 << 20
     explodes: bool = False
+    is_window: bool = False
     with_extension: bool = True
     replay_gain: float = 1 / 1.1
     """How much faster than AQE the extension must be on many cores."""
@@ -128,9 +129,12 @@ def _salted_dedup(rows: DataFrame, key: str, kept: str = "false") -> DataFrame:
     return first(first(_salt(rows), key, "salt").drop("salt"), key)
 
 
+def _with_running_sum(rows: DataFrame, *keys: str) -> DataFrame:
+    return rows.withColumn("total", F.sum("amount").over(Window.partitionBy(*keys).orderBy("placed_at")))
+
+
 def _salted_running_sum(t: Tables) -> DataFrame:
-    total = F.sum("amount").over(Window.partitionBy("customer_id", "salt").orderBy("placed_at"))
-    return _salt(t.orders("customer_id")).withColumn("total", total).drop("salt")
+    return _with_running_sum(_salt(t.orders("customer_id")), "customer_id", "salt").drop("salt")
 
 
 def _salted_sum(t: Tables) -> DataFrame:
@@ -197,14 +201,23 @@ CASES = [
         operators.dedup_keeping_nulls,
         lambda t: _salted_dedup(t.orders("referrer_id"), "referrer_id", "referrer_id IS NULL"),
         lambda t: unskew.dedup(t.orders("referrer_id"), "referrer_id", _LATEST, keep_nulls=True),
-        with_extension=False,
+        replay_gain=4,
+        is_window=True,
     ),
     Case(
         "running sum",
         operators.running_sum,
         _salted_running_sum,
         lambda t: unskew.window(t.orders("customer_id"), "customer_id", "sum(amount) AS total", order="placed_at"),
-        with_extension=False,
+        replay_gain=4,
+        is_window=True,
+    ),
+    Case(
+        "join, then running sum",
+        lambda t: _with_running_sum(joins.inner(t), "customer_id"),
+        lambda t: _with_running_sum(_salt(joins.inner(t)), "customer_id", "salt").drop("salt"),
+        replay_gain=4,
+        is_window=True,
     ),
     Case(
         "repartition",

@@ -21,6 +21,7 @@ from scenarios.tables import Tables
 WAYS = ("AQE off", "AQE on", "textbook", "unskew", "extension")
 RUNS = int(os.environ.get("RUNS", "3"))
 REPLAY_CORES = 64
+RECORDING = "unskew: sampling skewed partitions"
 SESSION = {"spark.driver.memory": "6g", "spark.jars": str(unskew.jar()), "spark.sql.extensions": "unskew.Extension"}
 
 
@@ -39,6 +40,7 @@ class Result:
     planning_tasks: int
     replay_seconds: float
     planning_replay_seconds: float
+    recording_seconds: float
 
 
 def fingerprint_of(rows: DataFrame) -> tuple[object, ...]:
@@ -74,11 +76,12 @@ def _result(case: Case, main: Query, planning: Query, same_rows: bool, seconds: 
         planning_tasks=sum(task.output_rows > 0 for task in planning.tasks),
         replay_seconds=replay_seconds_of(main) + replay_seconds_of(planning),
         planning_replay_seconds=replay_seconds_of(planning),
+        recording_seconds=sum(stage.milliseconds for stage in main.stages if stage.name == RECORDING) / 1000,
     )
 
 
 def _medians(runs: list[Result]) -> Result:
-    times = ("seconds", "planning_seconds", "replay_seconds", "planning_replay_seconds")
+    times = ("seconds", "planning_seconds", "replay_seconds", "planning_replay_seconds", "recording_seconds")
     medians: dict[str, Any] = {name: median(getattr(run, name) for run in runs) for name in times}
     return replace(runs[0], same_rows=all(run.same_rows for run in runs), **medians)
 

@@ -29,9 +29,12 @@ def _extension_targets(case: Case, ways: Mapping[str, Result]) -> Iterator[bool]
         yield report("wall time over AQE's", fixed.seconds / aqe.seconds, "x", at_most=1.02)
         return
     yield _smaller_task(case, aqe, fixed)
-    yield report("shuffle over AQE's", fixed.shuffle_bytes / aqe.shuffle_bytes, "x", at_most=1.15)
-    yield report("wall time over AQE's", fixed.seconds / aqe.seconds, "x", at_most=1.1)
+    yield report("sampling for records, of the wall time", 100 * fixed.recording_seconds / fixed.seconds, "%", at_most=5)
+    yield report("wall time over AQE's", fixed.seconds / aqe.seconds, "x", at_most=1 if case.is_window else 1.1)
     yield report("replay over AQE's", fixed.replay_seconds / aqe.replay_seconds, "x", at_most=1 / case.replay_gain)
+    if case.is_window:
+        return
+    yield report("shuffle over AQE's", fixed.shuffle_bytes / aqe.shuffle_bytes, "x", at_most=1.15)
     if textbook := ways.get("textbook"):
         yield report("replay over the textbook's", fixed.replay_seconds / textbook.replay_seconds, "x", at_most=1.25)
 

@@ -1,4 +1,4 @@
-"""Finds the Spark extension's jar, and turns it on."""
+"""Finds the Spark extension's jar, turns it on, and asks it for its records."""
 
 from __future__ import annotations
 
@@ -87,3 +87,12 @@ def _start_jvm(options: dict[str, Any], jar_path: str) -> dict[str, str]:
     jvm: Any = SparkContext._jvm
     jvm.Thread.currentThread().getContextClassLoader().addURL(jvm.java.io.File(jar_path).toURI().toURL())
     return dict(SparkConf().getAll())
+
+
+def recent_records(spark: SparkSession) -> list[str]:
+    """The extension's records in a classic session, as lines of an event log. There are none without the extension."""
+    from py4j.java_gateway import JavaClass
+
+    context: Any = spark.sparkContext
+    events = context._jvm.org.apache.spark.UnskewEvents
+    return str(events.recent(context._jsc.sc())).split("\n")[:-1] if isinstance(events, JavaClass) else []

@@ -54,17 +54,11 @@ std::optional<AqeObstacle> switched_off(const StageView& view) {
 
 void add_size_obstacles(const StageView& view, const ShuffleInput& input, int64_t hot_bytes, Obstacles& obstacles) {
   const Settings& settings = view.settings;
-  const std::vector<const Task*> maps = input.producer->successful_tasks();
-  const int64_t total_bytes = total_of(maps, &TaskMetrics::shuffle_write_bytes);
-  const int64_t cold_bytes =
-      std::max<int64_t>(1, (total_bytes - hot_bytes) / std::max<int64_t>(1, input.spec.partitions - 1));
-  const auto writes = [](const Task* task) { return task->metrics.shuffle_write_bytes > 0; };
-  const int64_t writers = std::ranges::count_if(maps, writes);
+  const int64_t cold_bytes = cold_partition_bytes(input, hot_bytes);
 
-  if (writers == 1) {
+  if (writers_of(input) == 1) {
     obstacles.push_back({"one_map_task", "it splits only between map tasks, and a single task wrote this side"});
-  } else if (input.spec.partitions > settings.max_accurate_partitions && settings.accurate_block_factor <= 0 &&
-             hot_bytes < settings.accurate_block_bytes * writers) {
+  } else if (hides_block_sizes(settings, input, hot_bytes)) {
     obstacles.push_back({"too_many_partitions",
                          fmt::format("above {} partitions it sees only average block sizes, which hide the hot one",
                                      format_exact(settings.max_accurate_partitions)),
@@ -89,6 +83,21 @@ void add_size_obstacles(const StageView& view, const ShuffleInput& input, int64_
 
 }  // namespace
 
+int64_t writers_of(const ShuffleInput& input) {
+  const auto writes = [](const Task* task) { return task->metrics.shuffle_write_bytes > 0; };
+  return std::ranges::count_if(input.producer->successful_tasks(), writes);
+}
+
+int64_t cold_partition_bytes(const ShuffleInput& input, int64_t hot_bytes) {
+  const int64_t total_bytes = total_of(input.producer->successful_tasks(), &TaskMetrics::shuffle_write_bytes);
+  return std::max<int64_t>(1, (total_bytes - hot_bytes) / std::max<int64_t>(1, input.spec.partitions - 1));
+}
+
+bool hides_block_sizes(const Settings& settings, const ShuffleInput& input, int64_t hot_bytes) {
+  return input.spec.partitions > settings.max_accurate_partitions && settings.accurate_block_factor <= 0 &&
+         hot_bytes < settings.accurate_block_bytes * writers_of(input);
+}
+
 bool partitioning_is_reused(const StagePlan& plan, NodeId join) {
   for (NodeId id = plan[join].parent; id != kNoNode && plan.runs(id); id = plan[id].parent) {
     const NodeKind kind = plan[id].kind;
@@ -106,12 +115,8 @@ bool partitioning_is_reused(const StagePlan& plan, NodeId join) {
 Obstacles find_aqe_obstacles(const StageView& view, const Finding& finding, std::optional<int64_t> hot_bytes) {
   const Site& site = finding.site;
   if (site.join != kNoNode && view.plan[site.join].role() == NodeRole::special_join) return {};
-  if (finding.cause == Cause::join_explosion) {
-    return {
-        {"blind_to_output",
-         "it weighs the bytes that go into a join, not the rows that come out. unskew's Spark extension counts those",
-         {"spark.unskew.explodingJoins=true"}}};
-  }
+  if (finding.cause == Cause::join_explosion)
+    return {{"blind_to_output", "it weighs the bytes that go into a join, not the rows that come out"}};
   if (!site.input || site.op == Operator::other) return {};
   const ShuffleInput& input = view.plan.inputs[*site.input];
   if (input.skewed_partitions > 0) {

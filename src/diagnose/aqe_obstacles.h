@@ -19,4 +19,15 @@ namespace unskew {
 
 [[deprecated("pass the Plan"), nodiscard]] bool reads_plain_shuffles(const StagePlan& plan, NodeId join);
 
+// Of an input whose producer is known.
+
+/// The map tasks that wrote any of it.
+[[nodiscard]] int64_t writers_of(const ShuffleInput& input);
+
+/// The mean of its partitions beside the hot one.
+[[nodiscard]] int64_t cold_partition_bytes(const ShuffleInput& input, int64_t hot_bytes);
+
+/// Whether Spark reports the hot partition's blocks as average ones.
+[[nodiscard]] bool hides_block_sizes(const Settings& settings, const ShuffleInput& input, int64_t hot_bytes);
+
 }  // namespace unskew

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "diagnose/cancelled_stages.h"
 #include "diagnose/causes.h"
+#include "diagnose/extension_advice.h"
 #include "diagnose/operation.h"
 #include "diagnose/recorded_keys.h"
 #include "diagnose/shuffled_sides.h"
@@ -74,19 +75,23 @@ std::vector<Finding> diagnose_stage(StageView view) {
   const std::optional<Finding> unfinished = find_unfinished(view);
   add(unfinished ? unfinished : at_stage_site(find_retry(view), view.plan), findings);
 
+  const bool is_added = view.stage.is_extensions_own();
+  const bool is_cut = is_added || std::ranges::any_of(view.plan.inputs, &ShuffleInput::is_cured);
   const std::vector<const Task*> all_tasks = view.tasks;
   for (std::vector<const Task*>& tasks : comparable_tasks(view.stage, view.plan)) {
     if (tasks.empty()) continue;
     view.tasks = std::move(tasks);
-    add(find_data_skew(view), findings);
+    if (!is_added) add(find_data_skew(view), findings);
     Stragglers stragglers = find_stragglers(view);
-    for (const auto find : {find_gc, find_fetch_wait, find_slow_executor, find_slow_task}) {
+    for (const auto find : {find_gc, find_fetch_wait, find_slow_executor}) {
       add(at_stage_site(find(view, stragglers), view.plan), findings);
     }
+    // What a piece reads does not tell how much work it has.
+    if (!is_cut) add(at_stage_site(find_slow_task(view, stragglers), view.plan), findings);
   }
 
   view.tasks = all_tasks;
-  if (!unfinished && std::ranges::none_of(findings, is_data_skew, &Finding::cause)) {
+  if (!unfinished && !is_added && std::ranges::none_of(findings, is_data_skew, &Finding::cause)) {
     add(find_handled(view), findings);
   }
   return findings;
@@ -98,11 +103,10 @@ std::vector<Finding> diagnose(const Application& app) {
   const Lineage lineage(app);
   const int64_t busy_ms = app.busy_ms();
   auto by_stage = parallel_map(app.stages, [&](const Stage& stage) {
-    if (stage.is_extensions_own()) return std::vector<Finding>();
     const StagePlan plan = locate_stage(app, lineage, stage);
     const Settings settings = app.settings_of(app.query_of(stage));
-    std::vector<Finding> found =
-        diagnose_stage({app, stage, plan, settings, lineage.producers_of(stage), stage.successful_tasks()});
+    const StageView view{app, stage, plan, settings, lineage.producers_of(stage), stage.successful_tasks()};
+    std::vector<Finding> found = diagnose_stage(view);
     for (Finding& finding : found) {
       finding.stage = stage.id;
       finding.attempt = stage.attempt;
@@ -116,6 +120,7 @@ std::vector<Finding> diagnose(const Application& app) {
         describe_operation(plan, finding);
       }
       if (is_key_skew(finding.cause) || is_handled(finding.cause)) name_recorded_keys(plan, finding);
+      advise_extension(view, finding);
       if (finding.cause == Cause::uneven_input) {
         for (const NodeId scan : plan.nodes_of(NodeKind::scan))
           finding.scans.push_back(plan[scan].scan.value_or(ScanMetadata()));

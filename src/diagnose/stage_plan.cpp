@@ -81,8 +81,7 @@ ShuffleInput describe_input(const Query& query, const Plan& plan, NodeId shuffle
                      .records_read = plan[shuffle].metric_ids(MetricKind::records_read),
                      .bytes_read = plan[shuffle].metric_ids(MetricKind::bytes_read)};
   for (const SkewRecord& record : query.records) {
-    if (std::ranges::contains(plan[shuffle].metrics, record.written_metric, &PlanMetric::id))
-      input.records.push_back(&record);
+    if (record.plan_id == input.spec.plan_id) input.records.push_back(&record);
   }
   for (NodeId id = plan[shuffle].parent; id != kNoNode; id = plan[id].parent) {
     const PlanNode& node = plan[id];

@@ -28,12 +28,14 @@ event::DriverMetricsUpdated read_skew_record(Object object) {
       version = value.get_int64();
     } else if (key == "executionId") {
       update.query = value.get_int64();
-    } else if (key == "writtenMetric") {
-      record.written_metric = value.get_int64();
+    } else if (key == "planId") {
+      record.plan_id = value.get_int64();
     } else if (key == "partition" && !value.is_null()) {
       record.partition = index(value);
     } else if (key == "outcome") {
       record.is_cured = view(value) == "cured";
+    } else if (key == "reason" && !value.is_null()) {
+      record.reason = text(value);
     } else if (key == "types") {
       for (auto type : value.get_array()) record.types.push_back(parse_type(view(type.value())));
     } else if (key == "top") {

@@ -33,7 +33,9 @@ ShuffleSpec parse_shuffle(std::string_view text) {
       {"RoundRobinPartitioning(", Partitioning::round_robin},
       {"roundrobinpartitioning(", Partitioning::round_robin},
   });
-  ShuffleSpec shuffle;
+  ShuffleSpec shuffle{.has_named_count = text.contains("REPARTITION_BY_NUM")};
+  if (std::string_view id = text.substr(text.rfind('[') + 1); consume_prefix(id, "plan_id=") && consume_suffix(id, "]"))
+    shuffle.plan_id = parse_number<int64_t>(id);
   if (text.contains(", REPARTITION") || text.contains(" REPARTITION_")) shuffle.origin = ShuffleOrigin::repartition;
   if (text.contains(" REBALANCE_")) shuffle.origin = ShuffleOrigin::rebalance;
   for (const auto& [opening, partitioning] : kPartitionings) {

@@ -32,7 +32,9 @@ struct ShuffleSpec {
   Partitioning partitioning = Partitioning::unknown;
   ShuffleOrigin origin = ShuffleOrigin::planner;
   std::vector<Expr> keys;
-  int64_t partitions = 0;  ///< Zero if unknown.
+  int64_t partitions = 0;        ///< Zero if unknown.
+  bool has_named_count = false;  ///< As in `repartition(8, key)`.
+  std::optional<int64_t> plan_id;
 };
 
 /// `Exchange hashpartitioning(k#12L, 200), ENSURE_REQUIREMENTS, [plan_id=7]`.

@@ -77,7 +77,7 @@ struct Stage {
   std::vector<Task> tasks;
 
   [[nodiscard]] std::vector<const Task*> successful_tasks() const;
-  /// Whether it is one in which the extension samples or counts keys.
+  /// Whether it is one that the extension adds to a query: a sample, a count or a first pass.
   [[nodiscard]] bool is_extensions_own() const { return call_site.starts_with("unskew: "); }
 };
 
@@ -90,11 +90,12 @@ struct SkewRecord {
     double share = 0;  ///< Of the shuffle's rows, by a sample.
   };
 
-  MetricId written_metric = 0;       ///< The shuffle's count of records, which tells its node.
+  int64_t plan_id = 0;               ///< As the shuffle's node prints it.
   std::optional<int32_t> partition;  ///< Nothing for an exploding join.
   std::vector<DataType> types;
   std::vector<TopKey> top;
   bool is_cured = false;
+  std::string reason;  ///< Why it was left.
 };
 
 /// One SQL execution.

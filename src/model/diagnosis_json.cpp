@@ -98,6 +98,8 @@ Json finding_json(const Finding& finding, const Stage& stage, const CodeWriter& 
           {"key_note", text_or_null(finding.key_note)},
           {"key_query", text_or_null(finding.key_query)},
           {"files", array_of(finding.files, file_json)},
+          {"extension_options", finding.extension_options},
+          {"extension_left", text_or_null(finding.extension_left)},
           {"fix", finding.fix ? fix_json(*finding.fix, write_code) : Json()}};
 }
 

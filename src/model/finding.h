@@ -122,6 +122,9 @@ struct Finding {
   std::vector<OversizedFile> files;
 
   std::vector<int32_t> cancelled_stages;  ///< Those that Spark stopped because this one failed.
+
+  std::vector<std::string> extension_options;  ///< Of spark-submit, if unskew's extension would cure it with those.
+  std::string extension_left;                  ///< Why the extension left it, if it ran.
 };
 
 struct Diagnosis {

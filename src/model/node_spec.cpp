@@ -1,6 +1,7 @@
 #include "model/node_spec.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "base/text.h"
@@ -97,6 +98,38 @@ WindowSpec parse_window(std::string_view arguments) {
   return spec;
 }
 
+bool is_sliding(std::string_view frame) {
+  constexpr std::array kOpenFrames = {"unboundedpreceding$(), currentrow$()",
+                                      "unboundedpreceding$(), unboundedfollowing$()",
+                                      "currentrow$(), unboundedfollowing$()", "RowFrame, unboundedpreceding$(), -1",
+                                      "RowFrame, 1, unboundedfollowing$()"};
+  return std::ranges::none_of(kOpenFrames, [&](std::string_view open) { return frame.ends_with(open); });
+}
+
+/// Spark sums small decimals as bigints, in `MakeDecimal(sum(UnscaledValue(x#1)) ...` or `cast((avg(...`.
+std::vector<WindowFunction> parse_window_functions(std::string_view arguments) {
+  constexpr std::string_view kOver = " windowspecdefinition(";
+  std::vector<WindowFunction> functions;
+  for (std::string_view text : split_list(bracketed_after(arguments, "["))) {
+    if (!consume_prefix(text, "MakeDecimal(")) consume_prefix(text, "cast((");
+    const std::string_view call = text.substr(0, text.find(kOver));
+    const std::string_view spec = bracketed_after(text, kOver);
+    if (spec.empty()) return {};
+    functions.push_back({.name = std::string(call.substr(0, call.find('('))),
+                         .arguments = parse_expr_list(bracketed_after(call, "(")),
+                         .sums_bigints = call.ends_with("L)") || call.contains("(UnscaledValue("),
+                         .is_ordered = spec.contains(" NULLS "),
+                         .slides = is_sliding(bracketed_after(spec, "specifiedwindowframe("))});
+  }
+  return functions;
+}
+
+WindowSpec parse_sparks_window(std::string_view arguments) {
+  WindowSpec spec = parse_window(arguments);
+  spec.functions = parse_window_functions(arguments);
+  return spec;
+}
+
 ProjectSpec parse_project(std::string_view text, Engine engine) {
   ProjectSpec spec{first_list_in(arguments_in(text, engine))};
   // Gluten computes a shuffle's hash in a column that the query does not have.
@@ -142,15 +175,15 @@ NodeSpec parse_node(const PlanNode& node) {
     case NodeKind::aggregate: return parse_aggregate(text, type.engine);
     case NodeKind::group_limit: return GroupLimitSpec{text.ends_with("Partial")};
     case NodeKind::window:
-      return type.engine == Engine::rapids ? WindowSpec() : parse_window(arguments_in(text, type.engine));
+      return type.engine == Engine::rapids ? WindowSpec() : parse_sparks_window(arguments_in(text, type.engine));
     case NodeKind::project: return parse_project(text, type.engine);
     case NodeKind::filter: return parse_filter(text, type.engine);
+    case NodeKind::sort: return SortSpec{first_list_in(text), text.contains("], true")};
     case NodeKind::scan: return parse_source(node, type.role);
     case NodeKind::write: return parse_write(text);
     case NodeKind::shuffle_source:
     case NodeKind::broadcast:
     case NodeKind::subquery:
-    case NodeKind::sort:
     case NodeKind::union_all:
     case NodeKind::wrapper:
     case NodeKind::other:

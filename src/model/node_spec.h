@@ -33,10 +33,25 @@ struct WindowCall {
   Frame frame = Frame::other;
 };
 
+/// What the plan shows of any window function, even one that cannot be written as SQL.
+struct WindowFunction {
+  std::string name;
+  std::vector<Expr> arguments;
+  bool sums_bigints = false;
+  bool is_ordered = false;
+  bool slides = false;  ///< Whether its frame is more than all rows up to the current one, or from it on.
+};
+
 struct WindowSpec {
   std::vector<Expr> keys;
   std::vector<SortKey> order;
-  std::vector<WindowCall> calls;  ///< Empty if any part of the window is not understood.
+  std::vector<WindowCall> calls;          ///< Empty if any part of the window is not understood.
+  std::vector<WindowFunction> functions;  ///< Empty if the plan does not print them all.
+};
+
+struct SortSpec {
+  std::vector<Expr> keys;
+  bool is_global = false;
 };
 
 struct ProjectSpec {
@@ -59,7 +74,7 @@ struct WriteSpec {
 };
 
 using NodeSpec = std::variant<std::monostate, JoinSpec, ShuffleSpec, ReaderSpec, AggregateSpec, GroupLimitSpec,
-                              WindowSpec, ProjectSpec, FilterSpec, SourceSpec, WriteSpec>;
+                              WindowSpec, ProjectSpec, FilterSpec, SourceSpec, WriteSpec, SortSpec>;
 
 struct PlanNode;
 struct ScanMetadata;

@@ -48,10 +48,11 @@ constexpr auto kSparkNodes = std::to_array<NodeNames>({
     {"Union", union_all, plain, passes_rows_on},
 
     {"AppendData, AppendDataExecV1, OverwriteByExpression, OverwriteByExpressionExecV1, OverwritePartitionsDynamic, "
-     "InsertOnlyMerge, ReplaceData, WriteDelta, WriteFiles, WriteToDataSourceV2, WriteToContinuousDataSource, "
+     "InsertOnlyMerge, ReplaceData, WriteDelta, WriteToDataSourceV2, WriteToContinuousDataSource, "
      "Execute InsertIntoHadoopFsRelationCommand, Execute InsertIntoHiveTable, Execute InsertIntoHiveDirCommand, "
      "Execute InsertIntoDataSourceCommand, Execute InsertIntoDataSourceDirCommand, Execute WriteIntoDeltaCommand",
      write},
+    {"WriteFiles", write, file_writer},
 
     {"Scan avro, Scan binaryFile, Scan csv, Scan json, Scan orc, Scan parquet, Scan text, Scan xml, Scan In-memory, "
      "Scan OneRowRelation, Range, LocalTableScan, EmptyRelation",
@@ -85,7 +86,8 @@ constexpr auto kSparkNodes = std::to_array<NodeNames>({
     {"Aggregate", other, logical_aggregate},
 
     // unskew's extension.
-    {"UnskewArrange, UnskewDropRepeats, UnskewReadStored, UnskewSieve", other},
+    {"UnskewArrange, UnskewCarry, UnskewDropRepeats, UnskewRanges, UnskewSieve", other, pieces},
+    {"UnskewReadStored", other, first_pass},
 });
 
 constexpr auto kPhotonNodes = std::to_array<NodeNames>({

@@ -44,6 +44,9 @@ enum class NodeRole : uint8_t {
   limit,
   logical_join,
   logical_aggregate,
+  file_writer,  ///< Spark's own, which takes its rows in any tasks.
+  pieces,       ///< Of unskew's extension. It may repeat its inputs' rows, or leave some out.
+  first_pass,   ///< Reads a shuffle that the extension added.
 };
 
 /// Each prints some nodes' arguments, and counts some metrics, in a way of its own.

@@ -70,6 +70,13 @@ void write_keys(const Finding& finding, Page& out) {
   if (!finding.key_query.empty()) out.code(finding.key_query);
 }
 
+void write_extension(const Finding& finding, Page& out) {
+  if (!finding.extension_left.empty()) out.field("left", "by unskew's extension: " + finding.extension_left);
+  if (finding.extension_options.empty()) return;
+  out.field("cure", "unskew's Spark extension balances this with no change to the job. Give spark-submit:");
+  out.code(join(finding.extension_options, " \\\n"));
+}
+
 std::string title_of(const Application& app) {
   std::vector<std::string> parts = {abbreviate(app.name.empty() ? app.source : app.name, 80)};
   if (!app.attempt.empty()) parts.push_back("attempt " + app.attempt);
@@ -159,7 +166,10 @@ void write_finding(const Application& app, const Finding& finding, const Diagnos
     out.field("also", fmt::format("Spark cancelled stage{} {} because of this", cancelled.size() > 1 ? "s" : "",
                                   fmt::join(cancelled, ", ")));
   }
-  write_keys(finding, out);
+  // The cure comes before any code, and so before the query that finds the key.
+  if (finding.key_query.empty()) write_keys(finding, out);
+  write_extension(finding, out);
+  if (!finding.key_query.empty()) write_keys(finding, out);
   for (const AqeObstacle& obstacle : finding.aqe) {
     out.field(&obstacle == finding.aqe.data() ? "AQE" : "",
               obstacle.message + (obstacle.settings.empty() ? "" : "; set"));

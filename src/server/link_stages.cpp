@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 
 #include "base/units.h"
 
@@ -57,10 +58,20 @@ class Linker {
     return fragments_.size() - 1;
   }
 
+  void add_metric(NodeId node, MetricKind kind) { plan[node].metrics.push_back({kind, metric_of(node, kind)}); }
+
+  /// The extension's plans show one shuffle in several places, and have first passes, whose stages are its own.
+  void add_input(NodeId shuffle, Fragment& reader) {
+    const std::optional<int64_t> plan_id = plan[shuffle].as<ShuffleSpec>().plan_id;
+    const NodeId stage = plan[shuffle].parent;
+    if (plan[stage].parent != kNoNode && plan[plan[stage].parent].role() == NodeRole::first_pass) return;
+    if (plan_id && !linked_shuffles_.insert(*plan_id).second) return;
+    for (const MetricKind kind : {MetricKind::records_written, MetricKind::records_read, MetricKind::bytes_read})
+      add_metric(shuffle, kind);
+    reader.inputs.push_back(add_fragment(shuffle));
+  }
+
   void collect(NodeId id, Fragment& fragment) {
-    const auto add_metric = [&](NodeId node, MetricKind kind) {
-      plan[node].metrics.push_back({kind, metric_of(node, kind)});
-    };
     if (plan[id].role() == NodeRole::reuse) {
       fragment.reuses_a_shuffle = true;
     } else if (plan[id].kind == NodeKind::scan) {
@@ -69,9 +80,7 @@ class Linker {
     }
     for (const NodeId child : plan[id].children) {
       if (plan[child].kind == NodeKind::shuffle) {
-        for (const MetricKind kind : {MetricKind::records_written, MetricKind::records_read, MetricKind::bytes_read})
-          add_metric(child, kind);
-        fragment.inputs.push_back(add_fragment(child));
+        add_input(child, fragment);
       } else if (plan[child].kind == NodeKind::broadcast) {
         add_fragment(child);
       } else {
@@ -138,6 +147,7 @@ class Linker {
 
   std::vector<std::optional<double>> rows_;
   std::vector<Fragment> fragments_;
+  std::set<int64_t> linked_shuffles_;
 };
 
 }  // namespace
@@ -147,7 +157,9 @@ Plan link_stages(FormattedPlan formatted, std::span<Stage* const> stages) {
   std::vector<Stage*> ordered(stages.begin(), stages.end());
   std::ranges::stable_sort(ordered, {}, &Stage::output_rdd);
   Linker linker(std::move(formatted));
-  for (Stage* stage : ordered) linker.place(*stage);
+  for (Stage* stage : ordered) {
+    if (!stage->is_extensions_own()) linker.place(*stage);
+  }
   return std::move(linker.plan);
 }
 

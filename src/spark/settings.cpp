@@ -70,6 +70,9 @@ constexpr std::array kEntries = {
     entry<&S::window_group_limit, parse_integer>("spark.sql.optimizer.windowGroupLimitThreshold"),
     entry<&S::max_split_bytes, parse_bytes>(conf::kMaxPartitionBytes),
     entry<&S::file_open_cost_bytes, parse_bytes>("spark.sql.files.openCostInBytes"),
+    entry<&S::extensions, parse_text>(conf::kExtensions),
+    entry<&S::extension_mode, parse_text>(conf::kExtensionMode),
+    entry<&S::looks_for_explosions, parse_text>(conf::kExplodingJoins),
 };
 
 }  // namespace

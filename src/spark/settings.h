@@ -40,6 +40,9 @@ inline constexpr std::string_view kInitialPartitions = "spark.sql.adaptive.coale
 inline constexpr std::string_view kAccurateBlockFactor = "spark.shuffle.accurateBlockSkewedFactor";
 inline constexpr std::string_view kAccurateBlockThreshold = "spark.shuffle.accurateBlockThreshold";
 inline constexpr std::string_view kMaxPartitionBytes = "spark.sql.files.maxPartitionBytes";
+inline constexpr std::string_view kExtensions = "spark.sql.extensions";
+inline constexpr std::string_view kExtensionMode = "spark.unskew.mode";
+inline constexpr std::string_view kExplodingJoins = "spark.unskew.explodingJoins";
 }  // namespace conf
 
 /// The size of the cluster, where neither a log nor the user tells it.
@@ -101,6 +104,8 @@ struct Settings {
 
   bool case_sensitive = false;
   [[nodiscard]] NameMatcher names() const { return {case_sensitive}; }
+
+  std::string extensions, extension_mode = "fix", looks_for_explosions = "auto";
 };
 
 }  // namespace unskew

@@ -5,6 +5,8 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "diagnose/fleet.h"
+#include "eventlog/event_parser.h"
+#include "eventlog/line_chunks.h"
 #include "eventlog/read_log.h"
 #include "workflow/explain.h"
 
@@ -35,13 +37,25 @@ std::expected<std::invoke_result_t<Work>, Failure> attempt(const Work& work) {
   }
 }
 
+void add_records(std::span<const std::string> lines, Application& app) {
+  EventParser parser;
+  for (const std::string& line : lines) {
+    const std::string padded = line + std::string(kChunkPadding, ' ');
+    const event::Any parsed = parser.parse(std::string_view(padded).substr(0, line.size())).value_or(event::Other());
+    const auto* update = std::get_if<event::DriverMetricsUpdated>(&parsed);
+    if (update != nullptr && app.queries.contains(update->query))
+      app.queries[update->query].records.append_range(update->records);
+  }
+}
+
 class Survey {
  public:
-  Survey(const TraceOptions& options, const DiagnoseCallbacks& callbacks, size_t source_count)
+  Survey(const DiagnoseOptions& options, const DiagnoseCallbacks& callbacks, size_t source_count)
       : callbacks_(callbacks),
+        live_records_(options.live_records),
         source_count_(source_count),
         progress_(source_count == 1 ? callbacks.progress : ignore_progress),
-        tracer_(options, progress_) {}
+        tracer_(options.trace, progress_) {}
 
   /// Reads a source's first log now. A zip's further logs wait for the source's turn, and go one by one.
   std::move_only_function<void()> prepare(const LogSource& source) {
@@ -78,7 +92,10 @@ class Survey {
   Outcome read(const LogReader& reader) {
     return attempt([&] {
       std::vector<Diagnosis> diagnoses;
-      for (Application& app : reader(progress_)) diagnoses.push_back(explain(std::move(app), tracer_));
+      for (Application& app : reader(progress_)) {
+        if (app.is_live) add_records(live_records_, app);
+        diagnoses.push_back(explain(std::move(app), tracer_));
+      }
       return diagnoses;
     });
   }
@@ -94,6 +111,7 @@ class Survey {
   }
 
   const DiagnoseCallbacks& callbacks_;
+  std::span<const std::string> live_records_;
   size_t source_count_;
   int64_t sources_done_ = 0;
   Progress progress_;
@@ -107,7 +125,7 @@ class Survey {
 Fleet diagnose_logs(std::span<const std::string> paths, const DiagnoseOptions& options,
                     const DiagnoseCallbacks& callbacks) {
   const std::vector<LogSource> sources = find_log_sources(paths, options.server, callbacks.warn);
-  Survey survey(options.trace, callbacks, sources.size());
+  Survey survey(options, callbacks, sources.size());
   // A Spark session answers one question at a time, over the pipe that warnings take too.
   const size_t workers = options.trace.spark != nullptr ? 1 : std::min(core_count(), kMaxLogsAtOnce);
   run_in_order(sources.size(), workers, [&](size_t i) { return survey.prepare(sources[i]); });

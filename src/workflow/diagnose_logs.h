@@ -15,6 +15,8 @@ namespace unskew {
 struct DiagnoseOptions {
   TraceOptions trace;
   ServerOptions server;
+  /// The extension's records of a running application, as lines of an event log. Its UI does not serve them.
+  std::vector<std::string> live_records;
 };
 
 /// They are called one at a time, on any thread.

@@ -26,6 +26,8 @@ class Task:
 @dataclass(frozen=True)
 class Stage:
     tasks: list[Task]
+    name: str
+    milliseconds: int
 
     @property
     def largest_bytes(self) -> int:
@@ -93,16 +95,20 @@ def queries(log: Path, label: str = "spark.sql.execution.id") -> dict[str, Query
     """By the value of a property of their jobs, in the order in which they started."""
     labels: dict[int, str] = {}
     ends: dict[str, dict[int, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
+    facts: dict[int, tuple[str, int]] = {}
     for event in _events(log):
-        if event["Event"] == "SparkListenerJobStart" and label in event.get("Properties", {}):
+        if event["Event"] == "SparkListenerStageCompleted":
+            info = event["Stage Info"]
+            facts[info["Stage ID"]] = info["Stage Name"], info["Completion Time"] - info["Submission Time"]
+        elif event["Event"] == "SparkListenerJobStart" and label in event.get("Properties", {}):
             labels |= dict.fromkeys(event["Stage IDs"], event["Properties"][label])
         elif event["Event"] == "SparkListenerTaskEnd" and event["Stage ID"] in labels and "Task Metrics" in event:
             ends[labels[event["Stage ID"]]][event["Stage ID"]].append(event)
     return {
         name: Query(
             [
-                Stage([*map(_task, sorted(tasks, key=lambda end: end["Task Info"]["Task ID"]))])
-                for tasks in stages.values()
+                Stage([*map(_task, sorted(tasks, key=lambda end: end["Task Info"]["Task ID"]))], *facts.get(stage, ("", 0)))
+                for stage, tasks in stages.items()
             ]
         )
         for name, stages in ends.items()

@@ -8,6 +8,7 @@ from pathlib import Path
 import pyspark
 
 import unskew
+from packages import with_extension
 from scenarios.session import SCALED_SETTINGS, local_spark, logging_to
 from scenarios.tables import Tables
 from servers import standalone_cluster, submit, wait_until
@@ -65,6 +66,9 @@ customers = spark.range(0, 9000, 1, 2).selectExpr("id % 6000 AS j", "id AS n")
 folder, trouble_kind = Path(sys.argv[1]), sys.argv[2]
 if sys.argv[3] == "join":
     rows = orders.join(customers, F.expr("k = j AND (id + n) % 3 > 0"), "full")
+elif sys.argv[3] == "window":
+    by_id = "OVER (PARTITION BY k ORDER BY id)"
+    rows = orders.selectExpr("*", f"lag(id) {by_id} AS before").selectExpr("*", f"sum(id - before) {by_id} AS n")
 else:
     rows = orders.withColumn("n", F.lit(0)).repartition("k")
 
@@ -86,9 +90,7 @@ print(unskew.verify(rows.withColumn("ok", F.lit(True)), spark.read.parquet(str(f
 
 
 def check_pieces(tmp_path, query, trouble, sign, settings):
-    settings = settings | {
-        "spark.jars": unskew.jar(),
-        "spark.sql.extensions": "unskew.Extension",
+    settings |= with_extension() | {
         "spark.sql.autoBroadcastJoinThreshold": "-1",
         "spark.sql.adaptive.advisoryPartitionSizeInBytes": "48k",
         "spark.default.parallelism": "8",
@@ -101,12 +103,16 @@ def check_pieces(tmp_path, query, trouble, sign, settings):
         in submit(PIECES_JOB, tmp_path, cluster(tmp_path, settings), tmp_path, trouble, query).stdout
     )
     (log,) = (tmp_path / "logs").glob("[!.]*")
-    for expected in ("UnskewSieve", "UnskewReadStored", sign):
+    for expected in (*(["UnskewCarry"] if query == "window" else ["UnskewSieve", "UnskewReadStored"]), sign):
         assert expected in log.read_text(), expected
 
 
 def test_the_extensions_pieces_survive_the_loss_of_an_executor(tmp_path):
     check_pieces(tmp_path, "join", "kill", '"Reason":"FetchFailed"', {})
+
+
+def test_a_windows_ranges_survive_the_loss_of_an_executor(tmp_path):
+    check_pieces(tmp_path, "window", "kill", '"Reason":"FetchFailed"', {})
 
 
 def test_a_split_write_survives_the_loss_of_an_executor(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 import unskew
 from command import run_json
-from packages import COMET, COMET_SETTINGS, DELTA, DELTA_SETTINGS, ICEBERG, fetching
+from packages import COMET, COMET_SETTINGS, DELTA, DELTA_SETTINGS, ICEBERG, fetching, with_extension
 from scenarios.session import LOCAL_SETTINGS, logging_to
 from servers import conf_options, connect_server, run_checked, spark_script, submit
 
@@ -44,12 +44,8 @@ def told(result):
     return [json.loads(line[5:]) for line in result.stdout.splitlines() if line.startswith("told ")]
 
 
-def with_extension(*others):
-    return SMALL | {"spark.jars": unskew.jar(), "spark.sql.extensions": ",".join([*others, "unskew.Extension"])}
-
-
 def test_an_unchanged_script_is_balanced_and_its_log_can_be_read(tmp_path):
-    settings = with_extension() | logging_to(tmp_path / "logs") | {"spark.log.level": "INFO"}
+    settings = SMALL | with_extension() | logging_to(tmp_path / "logs") | {"spark.log.level": "INFO"}
     result = submit(script(UNCHANGED), tmp_path, settings)
     assert told(result) == [[TOTALS, True]]
     assert "unskew balanced the left side of the full outer join on k" in result.stdout + result.stderr
@@ -60,7 +56,7 @@ def test_an_unchanged_script_is_balanced_and_its_log_can_be_read(tmp_path):
 
 
 def test_the_sql_shell(tmp_path):
-    options = conf_options(LOCAL_SETTINGS | with_extension() | logging_to(tmp_path / "logs"))
+    options = conf_options(LOCAL_SETTINGS | SMALL | with_extension() | logging_to(tmp_path / "logs"))
     result = run_checked([spark_script("spark-sql"), *options, "-e", JOIN.format(f"({HOT})")], tmp_path)
     assert "\t".join(map(str, TOTALS)) in result.stdout
     assert any("UnskewArrange" in log.read_text() for log in (tmp_path / "logs").glob("[!.]*"))
@@ -72,7 +68,7 @@ def test_a_connect_server(tmp_path):
 import sys
 from pyspark.sql import SparkSession
 print(list(SparkSession.builder.remote(sys.argv[1]).getOrCreate().sql({JOIN.format(f"({HOT})")!r}).collect()[0]))"""
-    with connect_server(tmp_path, LOCAL_SETTINGS | with_extension() | {"spark.log.level": "INFO"}) as address:
+    with connect_server(tmp_path, LOCAL_SETTINGS | SMALL | with_extension() | {"spark.log.level": "INFO"}) as address:
         assert run_checked([sys.executable, "-c", client, address], tmp_path).stdout.strip() == str(TOTALS)
     assert "unskew balanced" in (tmp_path / "connect.log").read_text()
 
@@ -112,7 +108,7 @@ def test_configure_in_plain_python_keeps_the_builders_jars(tmp_path):
 
 @pytest.mark.skipif(not COMET, reason="Comet has no release for this Spark")
 def test_under_comet_it_changes_nothing_and_says_so_once(tmp_path):
-    settings = COMET_SETTINGS | with_extension(COMET_SETTINGS["spark.sql.extensions"]) | fetching(tmp_path, COMET)
+    settings = COMET_SETTINGS | SMALL | with_extension(COMET_SETTINGS["spark.sql.extensions"]) | fetching(tmp_path, COMET)
     job = script(UNCHANGED, f"spark.sql('CREATE TABLE hot USING parquet AS {HOT}')", "report('hot'); report('hot')")
     result = submit(job, tmp_path, settings)
     assert told(result) == [[TOTALS, False]] * 2

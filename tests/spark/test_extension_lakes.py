@@ -1,14 +1,13 @@
-"""Delta's writes and MERGE under the extension, against the same with it off."""
+"""Delta's writes and MERGE, and Iceberg's writes, under the extension, against the same with it off."""
 
 import json
 
 import pytest
 
-import unskew
-from packages import DELTA, DELTA_SETTINGS, fetching
+from packages import DELTA, ICEBERG, with_lakes
 from servers import submit
 
-pytestmark = pytest.mark.skipif(not DELTA, reason="Delta has no release for this Spark")
+pytestmark = pytest.mark.skipif(not (DELTA and ICEBERG), reason="they have no release for this Spark")
 
 JOB = """
 import json
@@ -40,6 +39,11 @@ try:
 except Exception as error:
     told["refusal"] = str(error)
 told["equal"] = unskew.verify(spark.table("table_off"), spark.table("table_fix")).equal
+
+for mode in ("none", "hash"):
+    table = f"ice.db.{mode}"
+    rows.repartition("day").writeTo(table).partitionedBy("day").tableProperty("write.distribution-mode", mode).create()
+    told[mode] = {"files": files_by_day(table), "equal": unskew.verify(rows, spark.table(table)).equal}
 print("told", json.dumps(told))
 """
 
@@ -47,10 +51,7 @@ print("told", json.dumps(told))
 @pytest.fixture(scope="module")
 def ran(tmp_path_factory):
     folder = tmp_path_factory.mktemp("delta")
-    settings = DELTA_SETTINGS | fetching(folder, DELTA)
-    settings |= {
-        "spark.jars": unskew.jar(),
-        "spark.sql.extensions": DELTA_SETTINGS["spark.sql.extensions"] + ",unskew.Extension",
+    settings = with_lakes(folder) | {
         "spark.sql.autoBroadcastJoinThreshold": "-1",
         "spark.sql.shuffle.partitions": "8",
         "spark.sql.adaptive.advisoryPartitionSizeInBytes": "16k",
@@ -82,3 +83,9 @@ def test_a_merge_on_null_keys_is_balanced_and_gives_the_same_table_and_counts(ra
 
 def test_several_source_rows_for_one_target_row_are_still_refused(ran):
     assert "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW" in ran[0]["refusal"]
+
+
+@pytest.mark.parametrize(("mode", "is_cut"), [("none", True), ("hash", False)])
+def test_iceberg_is_balanced_unless_it_asks_for_a_shuffle_of_its_own(ran, mode, is_cut):
+    files = dict(ran[0][mode]["files"])
+    assert (files.pop("7") >= 4, set(files.values()), ran[0][mode]["equal"]) == (is_cut, {1}, True)

@@ -5,16 +5,16 @@ from urllib.request import urlopen
 
 import pytest
 
-import unskew
 from command import run, run_json
-from packages import DELTA, DELTA_SETTINGS, ICEBERG, fetching
+from packages import DELTA, ICEBERG, with_lakes
 from scenarios.session import SCALED_SETTINGS, logging_to
-from servers import history_server, submit, wait_until
+from servers import free_port, history_server, submit, wait_until
 
 pytestmark = pytest.mark.skipif(not (DELTA and ICEBERG), reason="they have no release for this Spark")
 
 SHARE = 0.6
 JOB = """
+import unskew
 from pyspark.sql import SparkSession, functions as F
 
 spark = SparkSession.builder.getOrCreate()
@@ -35,6 +35,7 @@ queries = {
     "iceberg": spark.table("ice.db.berg").join(customers, "k"),
     "jdbc": spark.read.format("jdbc").options(**database, **by_parts).load().join(customers, "k", "full"),
     "udf": orders("udf").withColumn("k", F.udf(str)("k")).selectExpr("percent_rank() OVER (PARTITION BY k ORDER BY v)"),
+    "window": orders("window").selectExpr("rank() OVER (PARTITION BY k ORDER BY v)"),
     "twice": twice.join(customers, "k", "full"),
     "secret": orders("secret").join(customers, "k", "full"),
     "null": orders("null").withColumn("k", F.expr("try_cast(k AS int)")).join(customers, "k", "full"),
@@ -44,22 +45,21 @@ for name, rows in queries.items():
     spark.conf.set("spark.unskew.recordValues", name not in ("secret", "null"))
     spark.sparkContext.setJobDescription(name)
     rows.write.format("noop").mode("overwrite").save()
+with open("live.json", "w") as file:
+    file.write(unskew.diagnose(spark, read_data=False).json)
 """
 
 
 @pytest.fixture(scope="module")
 def log(tmp_path_factory):
     folder = tmp_path_factory.mktemp("records")
-    settings = SCALED_SETTINGS | DELTA_SETTINGS | fetching(folder, DELTA, ICEBERG) | logging_to(folder / "logs")
+    settings = SCALED_SETTINGS | with_lakes(folder) | logging_to(folder / "logs")
     settings |= {
-        "spark.jars": unskew.jar(),
-        "spark.sql.extensions": DELTA_SETTINGS["spark.sql.extensions"] + ",unskew.Extension",
+        "spark.ui.enabled": "true",
+        "spark.ui.port": free_port(),
         "spark.sql.autoBroadcastJoinThreshold": "-1",
         "spark.sql.shuffle.partitions": "32",
         "spark.sql.adaptive.advisoryPartitionSizeInBytes": "256k",
-        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
-        "spark.sql.catalog.ice.type": "hadoop",
-        "spark.sql.catalog.ice.warehouse": folder / "ice",
     }
     submit(JOB, folder, settings)
     (file,) = (folder / "logs").glob("[!.]*")
@@ -69,6 +69,12 @@ def log(tmp_path_factory):
 @pytest.fixture(scope="module")
 def application(log):
     return run_json("diagnose", log, "--no-data")["applications"][0]
+
+
+@pytest.fixture(scope="module", params=["log", "live"])
+def either(request, application, log):
+    """The log's diagnosis, and that which the job itself got from its UI."""
+    return application if request.param == "log" else json.loads((log.parents[1] / "live.json").read_text())["applications"][0]
 
 
 def findings_on_the_key(application, query):
@@ -85,12 +91,13 @@ def findings_on_the_key(application, query):
         ("iceberg", "split_by_extension"),
         ("jdbc", "split_by_extension"),
         ("udf", "hot_key"),
+        ("window", "split_by_extension"),
         ("twice", "split_by_extension"),
     ],
 )
-def test_the_hot_value_is_named_whatever_its_source(application, query, cause):
-    findings = findings_on_the_key(application, query)
-    assert {finding["cause"] for finding in findings} == {cause}
+def test_the_hot_value_is_named_whatever_its_source(either, query, cause):
+    findings = findings_on_the_key(either, query)
+    assert [finding["cause"] for finding in findings] == [cause]
     key = findings[0]["hot_keys"][0]
     assert (key["values"], key["evidence"]) == (["0" + query], "sampled")
     assert key["share"] == pytest.approx(SHARE, abs=0.05)

@@ -47,7 +47,26 @@ std::vector<const Finding*> findings_only_in(const QueryPart& query, const Query
 
 std::string describe(const Finding& finding) {
   const std::string site = describe(finding.site);
-  return fmt::format("{} in stage {}{}{}", name_of(finding.cause), finding.stage, site.empty() ? "" : ", ", site);
+  std::string text =
+      fmt::format("{} in stage {}{}{}", name_of(finding.cause), finding.stage, site.empty() ? "" : ", ", site);
+  if (!finding.hot_keys.empty() && finding.hot_keys.front().evidence == Evidence::sampled) {
+    const BlamedKey& key = finding.hot_keys.front();
+    text += fmt::format(", where {} has about {} of the rows", describe_key(key.values, key.types),
+                        format_share(key.share.value_or(0)));
+  }
+  return text;
+}
+
+void add_extension(const QueryPart& after, std::vector<Change>& changes) {
+  for (const Finding* finding : after.findings) {
+    if (finding->cause == Cause::split_by_extension) changes.push_back({"extension", describe(*finding)});
+  }
+  if (after.extension_task_ms > 0) {
+    changes.push_back(
+        {"extension_cost",
+         fmt::format("the stages that it added, for samples and first passes, took {} of the tasks' {}",
+                     format_duration(after.extension_task_ms), format_duration(after.part.work.task_time_ms))});
+  }
 }
 
 void add_findings(const QueryPart* before, const QueryPart& after, std::vector<Change>& changes) {
@@ -99,6 +118,7 @@ int64_t time_outside_stages(const Application& app) {
 std::vector<Change> query_changes(const QueryPart* before, const QueryPart& after) {
   std::vector<Change> changes;
   add_findings(before, after, changes);
+  add_extension(after, changes);
   if (before == nullptr) return changes;
 
   const Workload& was = before->part.work;
@@ -115,7 +135,9 @@ std::vector<Change> query_changes(const QueryPart* before, const QueryPart& afte
     if (differs_much(was.*bytes, now.*bytes, kMiB))
       changes.push_back({kind, fmt::format("{} → {}", format_bytes(was.*bytes), format_bytes(now.*bytes))});
   }
-  if (before->shuffled_joins != after.shuffled_joins || before->broadcast_joins != after.broadcast_joins) {
+  // The extension's first passes are joins too.
+  if (!before->has_pieces && !after.has_pieces &&
+      (before->shuffled_joins != after.shuffled_joins || before->broadcast_joins != after.broadcast_joins)) {
     changes.push_back(
         {"joins", fmt::format("{} shuffled and {} broadcast → {} shuffled and {} broadcast", before->shuffled_joins,
                               before->broadcast_joins, after.shuffled_joins, after.broadcast_joins)});

@@ -53,7 +53,7 @@ std::optional<int64_t> rows_out_of(const StagePlan& plan, NodeId node, const Sta
   if (at.kind != NodeKind::write && at.kind != NodeKind::union_all && !at.metric_ids(MetricKind::output_rows).empty())
     return stage_total(stage, at, MetricKind::output_rows);
   if (at.role() == NodeRole::limit || at.kind == NodeKind::group_limit || at.kind == NodeKind::unknown ||
-      at.children.empty())
+      at.role() == NodeRole::pieces || at.children.empty())
     return std::nullopt;
   int64_t rows = 0;
   for (const NodeId child : inputs_of(*plan.plan, node)) {
@@ -70,6 +70,11 @@ StagePart stage_part(const Stages& attempts, const StagePlan& plan) {
   const int64_t shuffled_rows = total_of(last.successful_tasks(), &TaskMetrics::shuffle_write_records);
   stage.features[shuffled_rows > 0 ? "feeds a shuffle" : "gives a result"] = 2;
   if (shuffled_rows > 0 && attempts.size() == 1) stage.part.work.output_rows = shuffled_rows;
+  if (last.is_extensions_own()) {
+    stage.part.label = abbreviate(last.call_site, 60);
+    stage.features = {{"call:" + last.call_site, 2}};
+    return stage;
+  }
   if (plan.plan == nullptr) {
     stage.part.label = abbreviate(useful_call_site(last.call_site), 60);
     stage.features["call:" + last.call_site] = 2;
@@ -105,6 +110,7 @@ void describe_plan(const Plan& plan, QueryPart& query) {
       for (const std::string& table : tables_below(plan, static_cast<NodeId>(id)))
         query.features["table:" + without_run_marks(table)] = 2;
     }
+    query.has_pieces |= node.role() == NodeRole::pieces;
     query.shuffled_joins += node.kind == NodeKind::shuffled_join ? 1 : 0;
     query.broadcast_joins += node.kind == NodeKind::broadcast_join ? 1 : 0;
   }
@@ -119,6 +125,7 @@ QueryPart query_part(const Application& app, const Lineage& lineage, const Stage
        stages | std::views::chunk_by([](const Stage* a, const Stage* b) { return a->id == b->id; })) {
     plan = locate_stage(app, lineage, *attempts.back());
     query.stages.push_back(stage_part(Stages(std::from_range, attempts), plan));
+    if (attempts.back()->is_extensions_own()) query.extension_task_ms += query.stages.back().part.work.task_time_ms;
   }
   if (query.query == nullptr) return query;
 

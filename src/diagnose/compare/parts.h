@@ -21,6 +21,8 @@ struct QueryPart {
   std::vector<const Finding*> findings;
   const Query* query = nullptr;
   int64_t shuffled_joins = 0, broadcast_joins = 0;
+  bool has_pieces = false;        ///< Whether unskew's extension changed its plan.
+  int64_t extension_task_ms = 0;  ///< In the stages that the extension added.
 };
 
 /// Those that ran a stage, in order.

@@ -1,0 +1,127 @@
+#include "diagnose/extension_rules.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "base/text.h"
+#include "diagnose/key_query.h"
+#include "diagnose/site.h"
+
+namespace unskew {
+namespace {
+
+constexpr int64_t kMaxCarriedRows = 100;
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::contains(names, name);
+}
+
+bool depends_on_its_task(const PlanNode& node) {
+  constexpr std::array kFunctions = {
+      "rand(", "randn(", "uuid(", "shuffle(", "monotonically_increasing_id(", "SPARK_PARTITION_ID("};
+  return std::ranges::any_of(kFunctions, [&](std::string_view function) { return node.text.contains(function); });
+}
+
+/// A plan marks only bigints. Other types are those of the scans' columns.
+bool is_summed_exactly(const Plan& plan, const WindowFunction& function) {
+  if (function.sums_bigints) return true;
+  if (function.arguments.empty() || function.arguments.front().kind != Expr::Kind::column) return false;
+  return std::ranges::any_of(plan, [&](const PlanNode& node) {
+    const auto types = column_types_of(node.scan.value_or(ScanMetadata()));
+    const auto found = types.find(to_lower(function.arguments.front().text));
+    return found != types.end() && found->second.is_numeric() && !found->second.is_floating();
+  });
+}
+
+bool runs_in_ranges(const Plan& plan, const WindowFunction& function) {
+  const auto argument = [&](size_t i) { return i < function.arguments.size() ? function.arguments[i].text : ""; };
+  if (is_one_of(function.name, {"row_number", "rank", "dense_rank"})) return true;
+  if (is_one_of(function.name, {"lag", "lead"})) {
+    const auto offset = parse_number<int32_t>(argument(1));
+    return offset && std::abs(int64_t{*offset}) <= kMaxCarriedRows;
+  }
+  if (function.slides) return false;
+  if (is_one_of(function.name, {"first", "last"})) return argument(1) == "true";
+  if (is_one_of(function.name, {"sum", "avg"})) return !function.is_ordered || is_summed_exactly(plan, function);
+  return is_one_of(function.name, {"count", "min", "max"});
+}
+
+bool merges_partial_results(const AggregateSpec& spec) {
+  const auto is_small = [](const Call& call) {
+    return !call.function.starts_with("collect_") &&
+           !is_one_of(call.function, {"percentile", "median", "mode", "listagg"});
+  };
+  return !spec.is_grouped_function && (spec.is_partial || (spec.calls && std::ranges::all_of(*spec.calls, is_small)));
+}
+
+/// It gives the same rows however they are dealt to tasks.
+bool works_row_by_row(const PlanNode& node) {
+  if (depends_on_its_task(node)) return false;
+  switch (node.kind) {
+    case NodeKind::wrapper:
+    case NodeKind::shuffle_reader:
+    case NodeKind::project:
+    case NodeKind::filter: return true;
+    case NodeKind::sort: return !node.as<SortSpec>().is_global;
+    case NodeKind::broadcast_join: return !node.as<JoinSpec>().left_keys.empty();
+    case NodeKind::other:
+      return node.role() == NodeRole::adds_columns || node_type(node.name).repeatable == Repeatable::computes;
+    default: return false;
+  }
+}
+
+bool takes_pieces(const Plan& plan, const PlanNode& node) {
+  switch (node.kind) {
+    case NodeKind::shuffle:
+    case NodeKind::group_limit:
+    case NodeKind::union_all:
+    case NodeKind::write: return true;
+    case NodeKind::shuffled_join: return node.role() == NodeRole::plain && !depends_on_its_task(node);
+    case NodeKind::aggregate: return merges_partial_results(node.as<AggregateSpec>()) && !depends_on_its_task(node);
+    case NodeKind::window: {
+      const std::vector<WindowFunction>& functions = node.as<WindowSpec>().functions;
+      return !functions.empty() &&
+             std::ranges::all_of(functions, [&](const auto& function) { return runs_in_ranges(plan, function); });
+    }
+    default: return node.role() == NodeRole::limit || works_row_by_row(node);
+  }
+}
+
+/// A sort by more than the key is the user's own, or that of a bucketed table.
+bool only_feeds_files(const StagePlan& plan, const ShuffleInput& input) {
+  const auto is_key = [&](const Expr& column) {
+    return std::ranges::contains(column_names_in(input.spec.keys), column.text) && column.kind == Expr::Kind::column;
+  };
+  for (NodeId id = plan[input.node].parent; id != kNoNode && plan.runs(id); id = plan[id].parent) {
+    if (plan[id].role() == NodeRole::file_writer) return true;
+    if (!works_row_by_row(plan[id]) || !std::ranges::all_of(plan[id].as<SortSpec>().keys, is_key)) return false;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool lets_pieces_pass(const StagePlan& plan, NodeId node) {
+  for (; node != kNoNode && plan.runs(node) && plan[node].role() != NodeRole::adaptive_root; node = plan[node].parent) {
+    if (!takes_pieces(*plan.plan, plan[node])) return false;
+  }
+  return true;
+}
+
+bool may_be_cut(const StagePlan& plan, const ShuffleInput& input) {
+  if (input.spec.origin == ShuffleOrigin::repartition)
+    return !input.spec.has_named_count && only_feeds_files(plan, input);
+  const NodeId consumer = consumer_of(plan, input);
+  if (input.spec.origin != ShuffleOrigin::planner || consumer == kNoNode || plan[consumer].kind == NodeKind::aggregate)
+    return false;
+  const auto relies_on_one_task = [&](NodeId node) {
+    return plan[node].kind == NodeKind::shuffled_join ||
+           (plan[node].kind == NodeKind::aggregate && !is_partial(plan[node]));
+  };
+  if (input.spec.partitioning == Partitioning::single && std::ranges::any_of(plan.nodes, relies_on_one_task))
+    return false;
+  return lets_pieces_pass(plan, plan[input.node].parent);
+}
+
+}  // namespace unskew
