@@ -29,7 +29,9 @@ def _extension_targets(case: Case, ways: Mapping[str, Result]) -> Iterator[bool]
         yield report("wall time over AQE's", fixed.seconds / aqe.seconds, "x", at_most=1.02)
         return
     yield _smaller_task(case, aqe, fixed)
-    yield report("sampling for records, of the wall time", 100 * fixed.recording_seconds / fixed.seconds, "%", at_most=5)
+    yield report(
+        "sampling for records, of the wall time", 100 * fixed.recording_seconds / fixed.seconds, "%", at_most=5
+    )
     yield report("wall time over AQE's", fixed.seconds / aqe.seconds, "x", at_most=1 if case.is_window else 1.1)
     yield report("replay over AQE's", fixed.replay_seconds / aqe.replay_seconds, "x", at_most=1 / case.replay_gain)
     if case.is_window:

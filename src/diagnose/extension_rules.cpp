@@ -26,8 +26,9 @@ bool depends_on_its_task(const PlanNode& node) {
 /// A plan marks only bigints. Other types are those of the scans' columns.
 bool is_summed_exactly(const Plan& plan, const WindowFunction& function) {
   if (function.sums_bigints) return true;
-  if (function.arguments.empty() || function.arguments.front().kind != Expr::Kind::column) return false;
+  if (function.arguments.empty()) return false;
   return std::ranges::any_of(plan, [&](const PlanNode& node) {
+    if (!std::ranges::contains(node.as<SourceSpec>().columns, function.arguments.front())) return false;
     const auto types = column_types_of(node.scan.value_or(ScanMetadata()));
     const auto found = types.find(to_lower(function.arguments.front().text));
     return found != types.end() && found->second.is_numeric() && !found->second.is_floating();
@@ -36,6 +37,7 @@ bool is_summed_exactly(const Plan& plan, const WindowFunction& function) {
 
 bool runs_in_ranges(const Plan& plan, const WindowFunction& function) {
   const auto argument = [&](size_t i) { return i < function.arguments.size() ? function.arguments[i].text : ""; };
+  if (!function.is_ordered) return function.is_whole && is_one_of(function.name, {"count", "min", "max", "sum", "avg"});
   if (is_one_of(function.name, {"row_number", "rank", "dense_rank"})) return true;
   if (is_one_of(function.name, {"lag", "lead"})) {
     const auto offset = parse_number<int32_t>(argument(1));
@@ -43,7 +45,8 @@ bool runs_in_ranges(const Plan& plan, const WindowFunction& function) {
   }
   if (function.slides) return false;
   if (is_one_of(function.name, {"first", "last"})) return argument(1) == "true";
-  if (is_one_of(function.name, {"sum", "avg"})) return !function.is_ordered || is_summed_exactly(plan, function);
+  if (function.name == "nth_value") return argument(1) == "1" && argument(2) == "true";
+  if (is_one_of(function.name, {"sum", "avg"})) return is_summed_exactly(plan, function);
   return is_one_of(function.name, {"count", "min", "max"});
 }
 
@@ -88,6 +91,30 @@ bool takes_pieces(const Plan& plan, const PlanNode& node) {
   }
 }
 
+/// Whether the same rows and values come out of `node` when Spark computes them again.
+bool is_the_same_on_a_retry(const Plan& plan, NodeId node) {
+  const PlanNode& step = plan[node];
+  if (step.kind == NodeKind::scan) return true;
+  const bool is_known = step.kind == NodeKind::wrapper || node_type(step.name).repeatable != Repeatable::unknown;
+  return is_known && step.kind != NodeKind::window && step.kind != NodeKind::aggregate && !depends_on_its_task(step) &&
+         std::ranges::all_of(inputs_of(plan, node), [&](NodeId input) { return is_the_same_on_a_retry(plan, input); });
+}
+
+/// What a window in the stage asks of the steps around it.
+bool suits_windows(const StagePlan& plan, const ShuffleInput& input) {
+  const auto ignores_order = [](const Call& call) { return is_one_of(call.function, {"count", "min", "max"}); };
+  const auto is_in_the_way = [&](NodeId id) {
+    const PlanNode& node = plan[id];
+    const bool merges = node.kind == NodeKind::aggregate && !is_partial(node);
+    if (input.spec.partitioning == Partitioning::single)
+      return merges || node.kind == NodeKind::shuffled_join || node.role() == NodeRole::limit;
+    return merges && !std::ranges::all_of(node.as<AggregateSpec>().calls.value_or(std::vector<Call>()), ignores_order);
+  };
+  return std::ranges::none_of(plan.nodes, is_in_the_way) && std::ranges::all_of(plan.inputs, [&](const auto& each) {
+           return is_the_same_on_a_retry(*plan.plan, each.node);
+         });
+}
+
 /// A sort by more than the key is the user's own, or that of a bucketed table.
 bool only_feeds_files(const StagePlan& plan, const ShuffleInput& input) {
   const auto is_key = [&](const Expr& column) {
@@ -115,12 +142,7 @@ bool may_be_cut(const StagePlan& plan, const ShuffleInput& input) {
   const NodeId consumer = consumer_of(plan, input);
   if (input.spec.origin != ShuffleOrigin::planner || consumer == kNoNode || plan[consumer].kind == NodeKind::aggregate)
     return false;
-  const auto relies_on_one_task = [&](NodeId node) {
-    return plan[node].kind == NodeKind::shuffled_join ||
-           (plan[node].kind == NodeKind::aggregate && !is_partial(plan[node]));
-  };
-  if (input.spec.partitioning == Partitioning::single && std::ranges::any_of(plan.nodes, relies_on_one_task))
-    return false;
+  if (!plan.nodes_of(NodeKind::window).empty() && !suits_windows(plan, input)) return false;
   return lets_pieces_pass(plan, plan[input.node].parent);
 }
 

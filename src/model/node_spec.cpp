@@ -109,6 +109,7 @@ bool is_sliding(std::string_view frame) {
 /// Spark sums small decimals as bigints, in `MakeDecimal(sum(UnscaledValue(x#1)) ...` or `cast((avg(...`.
 std::vector<WindowFunction> parse_window_functions(std::string_view arguments) {
   constexpr std::string_view kOver = " windowspecdefinition(";
+  const auto is_order = [](std::string_view item) { return item.contains('#') && item.contains(" NULLS "); };
   std::vector<WindowFunction> functions;
   for (std::string_view text : split_list(bracketed_after(arguments, "["))) {
     if (!consume_prefix(text, "MakeDecimal(")) consume_prefix(text, "cast((");
@@ -118,7 +119,8 @@ std::vector<WindowFunction> parse_window_functions(std::string_view arguments) {
     functions.push_back({.name = std::string(call.substr(0, call.find('('))),
                          .arguments = parse_expr_list(bracketed_after(call, "(")),
                          .sums_bigints = call.ends_with("L)") || call.contains("(UnscaledValue("),
-                         .is_ordered = spec.contains(" NULLS "),
+                         .is_ordered = std::ranges::any_of(split_list(spec), is_order),
+                         .is_whole = frame_in(spec) == Frame::whole,
                          .slides = is_sliding(bracketed_after(spec, "specifiedwindowframe("))});
   }
   return functions;

@@ -38,7 +38,7 @@ struct WindowFunction {
   std::string name;
   std::vector<Expr> arguments;
   bool sums_bigints = false;
-  bool is_ordered = false;
+  bool is_ordered = false, is_whole = false;
   bool slides = false;  ///< Whether its frame is more than all rows up to the current one, or from it on.
 };
 

@@ -107,7 +107,10 @@ def queries(log: Path, label: str = "spark.sql.execution.id") -> dict[str, Query
     return {
         name: Query(
             [
-                Stage([*map(_task, sorted(tasks, key=lambda end: end["Task Info"]["Task ID"]))], *facts.get(stage, ("", 0)))
+                Stage(
+                    [*map(_task, sorted(tasks, key=lambda end: end["Task Info"]["Task ID"]))],
+                    *facts.get(stage, ("", 0)),
+                )
                 for stage, tasks in stages.items()
             ]
         )

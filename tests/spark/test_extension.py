@@ -108,7 +108,9 @@ def test_configure_in_plain_python_keeps_the_builders_jars(tmp_path):
 
 @pytest.mark.skipif(not COMET, reason="Comet has no release for this Spark")
 def test_under_comet_it_changes_nothing_and_says_so_once(tmp_path):
-    settings = COMET_SETTINGS | SMALL | with_extension(COMET_SETTINGS["spark.sql.extensions"]) | fetching(tmp_path, COMET)
+    settings = (
+        COMET_SETTINGS | SMALL | with_extension(COMET_SETTINGS["spark.sql.extensions"]) | fetching(tmp_path, COMET)
+    )
     job = script(UNCHANGED, f"spark.sql('CREATE TABLE hot USING parquet AS {HOT}')", "report('hot'); report('hot')")
     result = submit(job, tmp_path, settings)
     assert told(result) == [[TOTALS, False]] * 2

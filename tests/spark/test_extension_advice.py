@@ -33,12 +33,16 @@ BY_TIME = "OVER (PARTITION BY k ORDER BY t)"
 QUERIES = {
     f"SELECT *, lag(price) {BY_TIME}, last(price, true) {BY_TIME}, dense_rank() {BY_TIME} FROM hot": True,
     f"SELECT *, sum(cents) {BY_TIME}, avg(cents) {BY_TIME} FROM hot": True,
+    "SELECT *, first(price, true) OVER (PARTITION BY k ORDER BY t ROWS UNBOUNDED PRECEDING) FROM hot": True,
     "SELECT *, sum(price) OVER (PARTITION BY k) FROM hot": True,
     "SELECT *, row_number() OVER (ORDER BY t) FROM hot": True,
     f"SELECT *, count(id) {BY_TIME} FROM hot JOIN range(9000) ON k = id": True,
     f"SELECT *, sum(price) {BY_TIME} FROM hot": False,
     "SELECT *, max(price) OVER (PARTITION BY k ORDER BY t ROWS 2 PRECEDING) FROM hot": False,
     f"SELECT *, ntile(2) {BY_TIME} FROM hot JOIN range(9000) ON k = id": False,
+    "SELECT *, row_number() OVER (ORDER BY monotonically_increasing_id()) FROM hot": False,
+    "SELECT *, count(*) OVER (PARTITION BY k ROWS UNBOUNDED PRECEDING) FROM hot": False,
+    f"SELECT *, sum(cents) {BY_TIME} FROM (SELECT k, t, t / 7 AS cents, cents AS old FROM hot)": False,
     "SELECT *, rand() FROM hot FULL JOIN range(9000) ON k = id": False,
 }
 QUERY_JOB = f"""

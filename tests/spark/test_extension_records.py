@@ -74,7 +74,11 @@ def application(log):
 @pytest.fixture(scope="module", params=["log", "live"])
 def either(request, application, log):
     """The log's diagnosis, and that which the job itself got from its UI."""
-    return application if request.param == "log" else json.loads((log.parents[1] / "live.json").read_text())["applications"][0]
+    return (
+        application
+        if request.param == "log"
+        else json.loads((log.parents[1] / "live.json").read_text())["applications"][0]
+    )
 
 
 def findings_on_the_key(application, query):

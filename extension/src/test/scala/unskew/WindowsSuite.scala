@@ -23,6 +23,7 @@ final class WindowsSuite extends ShapesSuite {
   cures("a running sum", s"SELECT *, sum(v) $byTime, avg(v) $byTime FROM hot")
   cures("too few keys", s"SELECT *, lag(v, 2, -1) $byTime, lead(v) $byTime FROM few")
   cures("no key", "SELECT *, last(v) IGNORE NULLS OVER (ORDER BY t DESC) FROM hot")
+  cures("a first value", "SELECT *, first(v, true) OVER (PARTITION BY k ORDER BY t ROWS UNBOUNDED PRECEDING) FROM hot")
   cures("no order", "SELECT *, count(v) OVER (PARTITION BY k), max(v) OVER (PARTITION BY k) FROM hot")
   cures("rows that nearly all tie", "SELECT *, rank() OVER (PARTITION BY k ORDER BY t < 9) FROM hot")
   cures(
@@ -51,6 +52,15 @@ final class WindowsSuite extends ShapesSuite {
     over("rank() OVER (ORDER BY t) n").groupBy("k").sum("n")
   }
 
+  leaves("a coalesce of one task's rows", "all rows being in one task")(over("rank() OVER (ORDER BY t)").coalesce(1))
+  leaves("rows in the order of their arrival", "no ORDER BY")(over("last(v, true) OVER (ROWS UNBOUNDED PRECEDING)"))
+  leaves("an order by a constant", "no ORDER BY")(over("row_number() OVER (PARTITION BY k ORDER BY 'a')"))
+  leaves("a key's last row", "order of each key's rows")(over(s"sum(v) $byTime s").groupBy("k").agg("s" -> "last"))
+  leaves("a sample", "Sample may give it other rows")(over(s"sum(v) $byTime", "hot TABLESAMPLE (90 PERCENT)"))
+  leaves("the first of tied rows", "Filter may give it other rows") {
+    over(s"sum(v) $byTime", "(SELECT *, row_number() OVER (PARTITION BY t ORDER BY k) n FROM hot) WHERE n = 1")
+  }
+
   test("a sum overflows as in Spark") {
     for (ansi <- Seq("true", "false"); value <- Seq("v * 999999999999L", "CAST(v * 1e32 AS decimal(38))"))
       withSettings("spark.sql.ansi.enabled" -> ansi) {
@@ -68,10 +78,11 @@ final class WindowsSuite extends ShapesSuite {
     assertEquals(ran.rows, plainly(query).rows)
   }
 
-  test("two windows of one order see its ties alike") {
+  for (between <- Seq("", "JOIN even USING (k)")) test(s"two windows of one order see its ties alike $between") {
     val tied = "OVER (PARTITION BY k ORDER BY t % 2 ROWS UNBOUNDED PRECEDING)"
     val numbered = s"SELECT *, count(t) $tied AS n FROM hot"
-    val ran = Run(spark.sql(s"SELECT DISTINCT n = m FROM (SELECT n, max(n) $tied AS m FROM ($numbered))"))
+    val both = s"SELECT /*+ BROADCAST(even) */ n, max(n) $tied AS m FROM ($numbered) $between"
+    val ran = Run(spark.sql(s"SELECT DISTINCT n = m FROM ($both)"))
     assert(ran.isBalanced)
     assertEquals(ran.rows, Seq("[true]"))
   }

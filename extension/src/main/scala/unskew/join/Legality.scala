@@ -73,7 +73,13 @@ object Legality {
 
   /** Spark drops an ORDER BY whose input is one sorted task. A window's ranges keep that order, and no other pieces do. */
   def obstacleInStage(read: ShuffleRead, stage: SparkPlan): Option[String] = stage.collectFirst {
-    case ShuffledJoin(_) | Regroup(_) if read.isOnePartition => "a later step may rely on all rows being in one task"
+    case step if read.isOnePartition && mayReorder(step) => "a later step may rely on all rows being in one task"
+  }
+
+  private def mayReorder(step: SparkPlan): Boolean = step match {
+    case ShuffledJoin(_) | Regroup(_) | _: CoalesceExec => true
+    case limit: CollectLimitExec => limit.offset > 0
+    case _ => false
   }
 
   /** Whether each task that computes this plan's partition gets the same rows. An aggregate may depend on their order. */

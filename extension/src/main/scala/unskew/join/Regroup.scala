@@ -3,7 +3,9 @@ package unskew.join
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.catalyst.plans.physical.{ClusteredDistribution, HashPartitioning}
 import org.apache.spark.sql.execution.aggregate._
+import org.apache.spark.sql.execution.window.WindowExec
 import org.apache.spark.sql.execution.{SortExec, SparkPlan}
+import org.apache.spark.sql.types.{DoubleType, FloatType}
 
 import unskew.tasks.{Parts, Pieces, Store}
 
@@ -27,7 +29,8 @@ final class Regroup private (merging: BaseAggregateExec) {
           onlyNeedsWholeTasks = true
         )
       )
-    else if (hasOwnSort(input)) Some(Obstacle("an aggregate follows that may rely on the order of each key's rows"))
+    else if (hasOwnSort(input) || seesWindowsOrder)
+      Some(Obstacle("an aggregate follows that may rely on the order of each key's rows"))
     else None
 
   def over(child: SparkPlan): SparkPlan = merging.withNewChildren(Seq(child))
@@ -60,6 +63,14 @@ final class Regroup private (merging: BaseAggregateExec) {
     case _: ApproximatePercentile => false
     case _ => function.isInstanceOf[TypedImperativeAggregate[_]]
   }
+
+  /** With no shuffle between them, `last` or a sum of doubles takes a key's rows in the window's order. */
+  private def seesWindowsOrder: Boolean = input.exists(_.isInstanceOf[WindowExec]) &&
+    merging.aggregateExpressions.map(_.aggregateFunction).exists {
+      case _: Count | _: Min | _: Max => false
+      case sum @ (_: Sum | _: Average) => Seq(FloatType, DoubleType).contains(sum.children.head.dataType)
+      case _ => true
+    }
 
   /** A sort that no operator asks for is the user's, as in `sortWithinPartitions` before `first`. */
   private def hasOwnSort(plan: SparkPlan): Boolean =

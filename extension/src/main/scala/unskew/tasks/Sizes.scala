@@ -35,7 +35,7 @@ final class Sizes(partitions: Seq[Long], limits: SizeLimits) {
 }
 
 object Sizes {
-  private val MinCores = 4
+  private val MinCores = 3
   private val MaxShares = 32L
   private val MaxExplodingPieces = 256L
 

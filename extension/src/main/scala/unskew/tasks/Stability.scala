@@ -9,6 +9,7 @@ import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec
 import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, FileScan}
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.execution.joins.BaseJoinExec
+import org.apache.spark.sql.execution.python.EvalPythonExec
 import org.apache.spark.sql.types.{DecimalType, LongType}
 
 /**
@@ -29,14 +30,28 @@ final class Stability private (isFixed: SparkPlan => Boolean, trusted: Seq[Spark
     case union: UnionExec => AttributeSet.fromAttributeSets(union.children.map(byPosition(_, union.output)))
     case _ if plan.children.isEmpty => if (isFixed(plan)) AttributeSet.empty else plan.outputSet
     case _ =>
-      val inherited = AttributeSet.fromAttributeSets(plan.children.map(unstableColumns))
+      val inherited = unstableInput(plan)
       inherited ++ representatives(plan) ++ (if (isExact(plan, inherited)) AttributeSet.empty
                                              else plan.outputSet -- plan.inputSet)
   }
 
+  /** A step that may let other rows through when it runs again, such as a sample, or a filter on a row's number. */
+  def unstableChoice(plan: SparkPlan): Option[SparkPlan] = plan match {
+    case stage: QueryStageExec => unstableChoice(stage.plan)
+    case adaptive: AdaptiveSparkPlanExec => unstableChoice(adaptive.executedPlan)
+    case reused: ReusedExchangeExec => unstableChoice(reused.child)
+    case cached: InMemoryTableScanExec => unstableChoice(cached.relation.cachedPlan)
+    case _: SampleExec | _: LimitExec | _: TakeOrderedAndProjectExec => Some(plan)
+    case _: FilterExec | _: BaseJoinExec | _: GenerateExec if !isExact(plan, unstableInput(plan)) => Some(plan)
+    case _ => plan.children.flatMap(unstableChoice).headOption
+  }
+
+  private def unstableInput(plan: SparkPlan): AttributeSet =
+    AttributeSet.fromAttributeSets(plan.children.map(unstableColumns))
+
   private def isExact(plan: SparkPlan, unstable: AttributeSet): Boolean =
     plan.expressions.forall(_.deterministic) && (plan match {
-      case _: ProjectExec | _: GenerateExec | _: ExpandExec | _: BaseJoinExec =>
+      case _: ProjectExec | _: FilterExec | _: EvalPythonExec | _: GenerateExec | _: ExpandExec | _: BaseJoinExec =>
         plan.references.intersect(unstable).isEmpty
       case aggregate: BaseAggregateExec =>
         unstable.isEmpty && aggregate.aggregateExpressions.forall(call => ignoresOrder(call.aggregateFunction))

@@ -21,13 +21,27 @@ object Recipe {
   private val MaxOffset = 100
 
   /** Or why there is none. */
-  def of(call: WindowExpression): Either[String, Recipe] = call.windowFunction match {
+  def of(call: WindowExpression): Either[String, Recipe] = byFunction(call).filterOrElse(
+    recipe => isOrdered(call) || (recipe.locals.isEmpty && !call.exists(picksARow)),
+    "it has no ORDER BY, and may rely on the order in which its rows arrive"
+  )
+
+  private def isOrdered(call: WindowExpression): Boolean = call.windowSpec.orderSpec.exists(!_.child.foldable)
+
+  private def picksARow(function: Expression): Boolean = function match {
+    case _: First | _: Last | _: NthValue => true
+    case _ => false
+  }
+
+  private def byFunction(call: WindowExpression): Either[String, Recipe] = call.windowFunction match {
     case _: RowNumber => Right(numbered(call, Place.Before, rows)(identity))
     case _: Rank => Right(numbered(call, Set(Place.Earlier), rows)(identity))
     case _: DenseRank =>
       val groups = Total.peerGroups(call.windowSpec.orderSpec.map(_.child))
       Right(numbered(call, Set(Place.Earlier), groups)(GetStructField(_, 0)))
     case function: FrameLessOffsetWindowFunction => shifted(call, function)
+    // The optimizer's name for `first` in some frames.
+    case NthValue(value, IntegerLiteral(1), true) => Frame.of(call.windowSpec).map(framed(call, _, Total.first(value)))
     case aggregate: AggregateExpression if !aggregate.isDistinct && aggregate.filter.isEmpty =>
       Frame.of(call.windowSpec).flatMap(aggregated(call, aggregate.aggregateFunction, _))
     case other => Left(s"${other.prettyName} cannot be computed in ranges")
@@ -73,14 +87,13 @@ object Recipe {
     }
   }
 
+  private def framed(call: WindowExpression, frame: Frame, total: Total): Recipe =
+    if (frame.isWhole) carried(total, Place.All)
+    else carried(total, frame.before).zip(local(call))(total.merge).zip(carried(total, frame.after))(total.merge)
+
   private def aggregated(call: WindowExpression, function: AggregateFunction, frame: Frame): Either[String, Recipe] = {
     def over(total: Total, within: AggregateFunction = function): Recipe =
-      if (frame.isWhole) carried(total, Place.All)
-      else {
-        val own = local(call.copy(windowFunction = within.toAggregateExpression()))
-        val upToOwn = carried(total, frame.before).zip(own)(total.merge)
-        upToOwn.zip(carried(total, frame.after))(total.merge)
-      }
+      framed(call.copy(windowFunction = within.toAggregateExpression()), frame, total)
     def sumOf(value: Expression, sumType: DataType): Either[String, Total] = (value.dataType, sumType) match {
       case (FloatType | DoubleType, _) if call.windowSpec.orderSpec.nonEmpty || !frame.isWhole =>
         Left(s"${function.prettyName} of floating-point numbers would be rounded differently in ranges")

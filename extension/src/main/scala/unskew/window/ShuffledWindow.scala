@@ -2,9 +2,10 @@ package unskew.window
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
-import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SortExec, SparkPlan}
+import org.apache.spark.sql.execution.{SortExec, SparkPlan}
 
 import unskew.exec.{ArrangeExec, Pick}
+import unskew.join.Legality
 import unskew.tasks.{Parts, Pieces, Stability}
 
 /** A window operator with the sort that it asks for, and when its keys may be cut. */
@@ -38,10 +39,9 @@ final class ShuffledWindow private (val operator: WindowExec) {
   lazy val carries: Seq[Carry] = recipeOf.values.toList.flatMap(_.carries)
 
   /** An earlier window that is cut settles its ties, and so gives the same values each time. */
-  lazy val stableColumns: Seq[Attribute] =
-    input.output.filterNot(
-      Stability.GivenItsSources.trusting(stepsBelow(operator).filter(isWindow)).unstableColumns(input).contains
-    )
+  private def stability: Stability = Stability.GivenItsSources.trusting(stepsBelow(operator).filter(isWindow))
+
+  lazy val stableColumns: Seq[Attribute] = input.output.filterNot(stability.unstableColumns(input).contains)
 
   /** Totals are carried from one pass to the next, so what they are made of must be the same when a task runs again. */
   def obstacle: Option[String] = {
@@ -53,6 +53,9 @@ final class ShuffledWindow private (val operator: WindowExec) {
       recipes
         .collectFirst { case (_, Left(why)) => why }
         .orElse(unstable.headOption.map(column => s"it uses ${column.name}, which may differ when a task runs again"))
+        .orElse(
+          stability.unstableChoice(input).map(step => s"${step.nodeName} may give it other rows when a task runs again")
+        )
   }
 
   /** Spark's own operator over `tasks` partitions, each taken as sorted and as having its keys to itself. */
@@ -67,10 +70,13 @@ final class ShuffledWindow private (val operator: WindowExec) {
 
   private def isWindow(step: SparkPlan): Boolean = step.isInstanceOf[WindowExec]
 
-  private def stepsBelow(step: SparkPlan): List[SparkPlan] = step.children.head match {
-    case next @ (_: WindowExec | _: WindowGroupLimitExec | _: SortExec | _: ProjectExec | _: FilterExec) =>
-      next :: stepsBelow(next)
-    case _ => Nil
+  /** As far as each works row by row or is a window. */
+  private def stepsBelow(step: SparkPlan): List[SparkPlan] = {
+    val next = step match {
+      case _: WindowExec | _: WindowGroupLimitExec => step.children.headOption
+      case _ => Legality.streamedChild(step)
+    }
+    next.toList.flatMap(child => child :: stepsBelow(child))
   }
 }
 
