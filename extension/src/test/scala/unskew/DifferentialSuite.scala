@@ -46,8 +46,12 @@ final class DifferentialSuite extends SparkSuite {
     val (queries, cases) = (new AtomicInteger, new AtomicInteger)
     val (drawn, balanced) = (TrieMap.empty[String, Unit], TrieMap.empty[String, Unit])
 
+    @volatile private var isOver = false
+
+    /** The first worker to end, as by a failure, ends the others. */
     def work(session: SparkSession): Unit =
-      while (cases.get < wanted && queries.get < 2 * wanted) check(queries.getAndIncrement(), session)
+      try while (!isOver && cases.get < wanted && queries.get < 2 * wanted) check(queries.getAndIncrement(), session)
+      finally isOver = true
 
     private def check(number: Int, session: SparkSession): Unit = {
       val query = draw(new Random(new Random(seed * 1000003L + number).nextLong()))

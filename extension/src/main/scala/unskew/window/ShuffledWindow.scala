@@ -23,8 +23,8 @@ final class ShuffledWindow private (val operator: WindowExec) {
   /** What the input is sorted by beyond that. Later steps may rely on it. */
   def furtherOrder: Seq[SortOrder] = Parts.orderOf(operator.child).drop(required.size)
 
-  /** Whether its rows come in the order that an earlier window gave them, ties included. */
-  def inheritsTies: Boolean = stepsBelow(operator).takeWhile(!_.isInstanceOf[SortExec]).exists(isWindow)
+  /** Whether its input comes in an earlier window's order. Spark's sort keeps that among rows that tie. */
+  def inheritsTies: Boolean = (input :: stepsBelow(input)).takeWhile(!_.isInstanceOf[SortExec]).exists(isWindow)
 
   def description: String =
     if (key.isEmpty) "window without a key"
