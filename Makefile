@@ -104,6 +104,7 @@ bench: build
 fixtures: $(SPARK_ENV)/.ready
 	$(PYTHON) -m scenarios.record tests/fixtures
 	$(if $(filter 4.1,$(SPARK)),$(PYTHON) -m scenarios.comet tests/fixtures)
+	$(if $(filter 4.1,$(SPARK)),$(PYTHON) -m scenarios.record_field tests/fixtures)
 
 clean:
 	rm -rf build dist

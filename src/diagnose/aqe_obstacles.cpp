@@ -24,6 +24,24 @@ AqeObstacle not_a_join(const StageView& view, Operator op) {
                                     op == Operator::aggregate ? "an" : "a", name_of(op))};
 }
 
+/// AQE does split a rebalance, at the size that its writer asks for.
+Obstacles rebalance_obstacles(const StageView& view, const ShuffleInput& input, std::optional<int64_t> hot_bytes) {
+  Obstacles obstacles;
+  if (!view.settings.splits_rebalance)
+    obstacles.push_back({"off", "it is told not to split a rebalance", {setting(conf::kSplitRebalance, true)}});
+  const int64_t target_bytes = input.spec.advisory_bytes.value_or(view.settings.advisory_bytes);
+  if (hot_bytes && *hot_bytes <= 2 * target_bytes) {
+    const bool is_icebergs = input.spec.advisory_bytes && writer_of(*view.plan.plan) == LakeWriter::iceberg;
+    obstacles.push_back({"under_threshold",
+                         fmt::format("the largest partition has {}, and it splits this shuffle into pieces of {}",
+                                     format_bytes(*hot_bytes), format_bytes(target_bytes)),
+                         {setting(is_icebergs ? "spark.sql.iceberg.advisory-partition-size" : conf::kAdvisorySize,
+                                  std::max<int64_t>(1, *hot_bytes / 8))}});
+  }
+  if (obstacles.empty()) obstacles.push_back({"one_map_task", "it splits only between map tasks"});
+  return obstacles;
+}
+
 std::optional<AqeObstacle> lasting_obstacle(const StageView& view, const Site& site, NodeId join) {
   const JoinType type = site.join_type.value_or(JoinType::inner);
   if (type == JoinType::full_outer) return AqeObstacle{"full_outer_join", "it never splits a full outer join"};
@@ -122,9 +140,15 @@ Obstacles find_aqe_obstacles(const StageView& view, const Finding& finding, std:
   if (input.skewed_partitions > 0) {
     return {{"one_map_task", "it split the partition, but only between map tasks, and few of those hold the hot rows"}};
   }
+  const bool is_rebalance = input.spec.origin == ShuffleOrigin::rebalance && consumer_of(view.plan, input) == kNoNode;
+  if (is_rebalance && view.settings.adaptive) return rebalance_obstacles(view, input, hot_bytes);
   if (site.op != Operator::join) return {not_a_join(view, site.op)};
 
   const NodeId join = consumer_of(view.plan, input);
+  if (join == kNoNode)
+    return {{"late_broadcast", "it made this a broadcast join after the shuffle was written, and splits no such join"}};
+  if (window_follows(view.plan, join))
+    return {{"extra_shuffle", "a split would only move the hot key to the window that follows"}};
   std::optional<AqeObstacle> off = switched_off(view);
   if (const auto lasting = lasting_obstacle(view, site, join)) {
     if (!off) return {*lasting};

@@ -14,6 +14,8 @@ namespace unskew {
 
 // Data skew. A load is blamed on the first of these that explains it.
 [[nodiscard]] std::optional<Finding> find_join_explosion(const StageView& view);
+[[nodiscard]] std::optional<Finding> find_rdd_join_explosion(const StageView& view);
+[[nodiscard]] std::optional<Finding> find_uneven_arrays(const StageView& view);
 [[nodiscard]] std::optional<Finding> find_hot_key(const StageView& view);
 [[nodiscard]] std::optional<Finding> find_too_few_keys(const StageView& view);
 [[nodiscard]] std::optional<Finding> find_uneven_input(const StageView& view);

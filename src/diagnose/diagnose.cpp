@@ -13,6 +13,7 @@
 #include "diagnose/shuffled_sides.h"
 #include "diagnose/site.h"
 #include "diagnose/stragglers.h"
+#include "diagnose/suggestions.h"
 #include "diagnose/time_lost.h"
 
 namespace unskew {
@@ -48,8 +49,8 @@ std::optional<Finding> find_handled(const StageView& view) {
 }
 
 std::optional<Finding> find_data_skew(const StageView& view) {
-  for (const auto find :
-       {find_join_explosion, find_hot_key, find_too_few_keys, find_uneven_input, find_uneven_write, find_imbalance}) {
+  for (const auto find : {find_join_explosion, find_rdd_join_explosion, find_uneven_arrays, find_hot_key,
+                          find_too_few_keys, find_uneven_input, find_uneven_write, find_imbalance}) {
     auto finding = find(view);
     if (finding && blames_pieces(view.plan, finding->site)) return std::nullopt;
     // Partitions that have not run yet are not empty.
@@ -70,6 +71,13 @@ NodeId culprit_of(const StagePlan& plan, const Site& site) {
   return consumer == kNoNode ? input.node : consumer;
 }
 
+void suggest(const StageView& view, Finding& finding) {
+  for (const auto find : {suggest_for_writer, suggest_for_source, suggest_for_operator}) {
+    if (!finding.suggestion) finding.suggestion = find(view, finding);
+  }
+  if (finding.suggestion) finding.advice.clear();
+}
+
 std::vector<Finding> diagnose_stage(StageView view) {
   std::vector<Finding> findings;
   const std::optional<Finding> unfinished = find_unfinished(view);
@@ -81,8 +89,11 @@ std::vector<Finding> diagnose_stage(StageView view) {
   for (std::vector<const Task*>& tasks : comparable_tasks(view.stage, view.plan)) {
     if (tasks.empty()) continue;
     view.tasks = std::move(tasks);
-    if (!is_added) add(find_data_skew(view), findings);
+    const std::optional<Finding> skew = is_added ? std::nullopt : find_data_skew(view);
+    add(skew, findings);
     Stragglers stragglers = find_stragglers(view);
+    if (skew && skew->cause == Cause::join_explosion)
+      std::erase_if(stragglers, [&](const Task* task) { return task->partition == skew->task; });
     for (const auto find : {find_gc, find_fetch_wait, find_slow_executor}) {
       add(at_stage_site(find(view, stragglers), view.plan), findings);
     }
@@ -115,12 +126,14 @@ std::vector<Finding> diagnose(const Application& app) {
         finding.plan = plan.plan - app.query_of(stage)->plans.data();
         finding.culprit = culprit_of(plan, finding.site);
       }
+      if (view.joins_rdds()) finding.site.op = Operator::join;
       if (is_data_skew(finding.cause) && finding.cause != Cause::imbalance) {
         finding.inputs = describe_inputs(plan, stage, finding.site);
         describe_operation(plan, finding);
       }
       if (is_key_skew(finding.cause) || is_handled(finding.cause)) name_recorded_keys(plan, finding);
       advise_extension(view, finding);
+      suggest(view, finding);
       if (finding.cause == Cause::uneven_input) {
         for (const NodeId scan : plan.nodes_of(NodeKind::scan))
           finding.scans.push_back(plan[scan].scan.value_or(ScanMetadata()));

@@ -124,7 +124,7 @@ bool only_feeds_files(const StagePlan& plan, const ShuffleInput& input) {
     if (plan[id].role() == NodeRole::file_writer) return true;
     if (!works_row_by_row(plan[id]) || !std::ranges::all_of(plan[id].as<SortSpec>().keys, is_key)) return false;
   }
-  return false;
+  return plan.nodes.front() == 0 && writer_of(*plan.plan) == LakeWriter::delta_merge;
 }
 
 }  // namespace

@@ -37,14 +37,26 @@ Relation relation_of(const ScanBranch& branch, const std::string& stand_in) {
           stand_in};
 }
 
-/// The keys as k1, k2, ... A key that was not understood is replaced by its columns.
+/// Iceberg's transforms of time are calls into its own classes. These group rows as they do, in a session set to UTC.
+std::optional<std::string> key_sql(const Expr& key, const std::function<bool(const Expr&)>& is_string) {
+  if (auto sql = to_sql(key, is_string); sql && !sql->contains("invoke(")) return sql;
+  const std::vector<std::string> columns = column_names_in({key});
+  if (key.args.empty() || columns.size() != 1) return std::nullopt;
+  for (const std::string_view unit : {"Year", "Month", "Day", "Hour"}) {
+    if (key.args.front().text.contains(fmt::format("iceberg.spark.functions.{}sFunction", unit)))
+      return fmt::format("date_trunc('{}', {})", to_lower(unit), sql_name(columns.front()));
+  }
+  return std::nullopt;
+}
+
+/// The keys as k1, k2, ... One that was not understood is left for the user to write.
 std::string select_list(const std::vector<Expr>& keys, const std::function<bool(const Expr&)>& is_string) {
   std::vector<std::string> items;
   for (const Expr& key : keys) {
     std::vector<std::string> columns;
     for (const std::string& name : column_names_in({key})) columns.push_back(sql_name(name));
-    items.push_back(fmt::format("{} AS k{}", to_sql(key, is_string).value_or(fmt::format("struct({})", join(columns))),
-                                items.size() + 1));
+    items.push_back(fmt::format(
+        "{} AS k{}", key_sql(key, is_string).value_or(fmt::format("YOUR_KEY({})", join(columns))), items.size() + 1));
   }
   return join(items);
 }

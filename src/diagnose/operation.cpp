@@ -115,8 +115,12 @@ void describe_operation(const StagePlan& plan, Finding& finding) {
   const ShuffledSide& input = finding.inputs.front();
   const NodeId consumer = consumer_of(plan, plan.inputs[finding.site.input.value_or(0)]);
   if (!input.shuffle || input.shuffle->partitioning != Partitioning::hash) return;
-  if (finding.site.op == Operator::aggregate)
-    finding.operation = read_aggregate(plan[consumer].as<AggregateSpec>(), input);
+  if (finding.site.op == Operator::aggregate) {
+    const auto& spec = plan[consumer].as<AggregateSpec>();
+    finding.operation = read_aggregate(spec, input);
+    if (std::ranges::contains(spec.calls.value_or(std::vector<Call>()), "collect_set", &Call::function))
+      finding.hints.emplace_back("if only the set's size is used, count(DISTINCT ...) gives it and spreads the key");
+  }
   if (finding.site.op == Operator::window) finding.operation = read_window(plan, consumer, input);
   if (finding.site.op == Operator::repartition || finding.site.op == Operator::write)
     finding.operation = RepartitionQuery{input.keys, finding.site.op == Operator::write};

@@ -15,6 +15,7 @@ namespace {
 std::string table_name(const PlanNode& scan) {
   std::string_view name = scan.as<SourceSpec>().table;
   consume_prefix(name, "spark_catalog.");
+  if (name.empty()) name = scan.as<SourceSpec>().jdbc_table;
   if (!name.empty() || !scan.scan) return std::string(name);
   std::string path = first_path(*scan.scan);
   // A partition's folder is no name, and may hold a key's value.
@@ -28,6 +29,23 @@ bool writes_partitions(const StagePlan& plan) {
   return std::ranges::any_of(*plan.plan, [](const PlanNode& node) {
     return node.kind == NodeKind::write && node.as<WriteSpec>().is_partitioned;
   });
+}
+
+bool is_writers_own(const StagePlan& plan, const ShuffleInput& input) {
+  if (plan.nodes.front() != 0) return false;
+  const LakeWriter writer = writer_of(*plan.plan);
+  return (writer == LakeWriter::delta_merge && input.spec.origin == ShuffleOrigin::repartition) ||
+         (writer == LakeWriter::iceberg && input.spec.origin == ShuffleOrigin::rebalance);
+}
+
+/// The join that this shuffle was written for, if AQE has since made it a broadcast join.
+NodeId late_broadcast_of(const StagePlan& plan, const ShuffleInput& input) {
+  NodeId id = plan[input.node].parent;
+  while (id != kNoNode && (plan[id].kind == NodeKind::wrapper || plan[id].kind == NodeKind::shuffle_reader))
+    id = plan[id].parent;
+  const bool is_late = id != kNoNode && plan[id].kind == NodeKind::broadcast_join &&
+                       input.spec.origin == ShuffleOrigin::planner && input.spec.partitioning == Partitioning::hash;
+  return is_late ? id : kNoNode;
 }
 
 /// Whether the planner added the shuffle, and an operator that is not known may be what needs it.
@@ -44,7 +62,7 @@ Operator operator_of(const StagePlan& plan, const ShuffleInput& input, NodeId co
   if (input.spec.origin == ShuffleOrigin::planner && input.spec.partitioning == Partitioning::range)
     return Operator::sort;
   if (input.spec.partitioning == Partitioning::single || feeds_unknown_node(plan, input)) return Operator::other;
-  return writes_partitions(plan) ? Operator::write : Operator::repartition;
+  return writes_partitions(plan) || is_writers_own(plan, input) ? Operator::write : Operator::repartition;
 }
 
 Site site_of_input(const StagePlan& plan, size_t index) {
@@ -53,6 +71,10 @@ Site site_of_input(const StagePlan& plan, size_t index) {
   Site site;
   if (consumer != kNoNode && plan[consumer].kind == NodeKind::shuffled_join) {
     site = site_of_join(plan, consumer, side_of(*plan.plan, consumer, input.node));
+  } else if (const NodeId join = late_broadcast_of(plan, input); consumer == kNoNode && join != kNoNode) {
+    site = {.op = Operator::join,
+            .join_type = plan[join].as<JoinSpec>().type,
+            .side = side_of(*plan.plan, join, input.node)};
   } else {
     site.op = operator_of(plan, input, consumer);
   }
@@ -84,7 +106,8 @@ Site site_of_excess(const StagePlan& plan, std::span<const int64_t> excess) {
   Site site = site_of_input(plan, heaviest);
   const NodeId consumer = consumer_of(plan, plan.inputs[heaviest]);
   for (size_t other = 0; other < excess.size(); ++other) {
-    const bool is_other_side = site.side && other != heaviest && consumer_of(plan, plan.inputs[other]) == consumer;
+    const bool is_other_side =
+        site.join != kNoNode && other != heaviest && consumer_of(plan, plan.inputs[other]) == consumer;
     if (is_other_side && ratio(excess[other], excess[heaviest]) >= 0.25) {
       site.side = Side::both;
       site.tables = tables_below(*plan.plan, consumer);
@@ -123,10 +146,27 @@ Site site_of_stage(const StagePlan& plan) {
             .tables = tables_below(*plan.plan, plan.nodes.front())};
   }
   Site site = site_of_input(plan, 0);
-  if (site.side) site.tables = tables_below(*plan.plan, consumer_of(plan, plan.inputs.front()));
+  if (site.join != kNoNode) site.tables = tables_below(*plan.plan, site.join);
   site.side.reset();
   site.input.reset();
   return site;
+}
+
+LakeWriter writer_of(const Plan& plan) {
+  const auto marks_dropped_rows = [](const PlanNode& node) {
+    return node.kind == NodeKind::filter && node.text.contains("_row_dropped_#");
+  };
+  if (std::ranges::any_of(plan, marks_dropped_rows)) return LakeWriter::delta_merge;
+  const PlanNode& root = plan[skip_wrappers(plan, 0)];
+  return root.kind == NodeKind::write && root.as<WriteSpec>().is_iceberg ? LakeWriter::iceberg : LakeWriter::other;
+}
+
+bool window_follows(const StagePlan& plan, NodeId join) {
+  for (NodeId id = plan[join].parent; id != kNoNode && plan.runs(id); id = plan[id].parent) {
+    if (plan[id].kind == NodeKind::aggregate || plan[id].kind == NodeKind::group_limit) return false;
+    if (plan[id].kind == NodeKind::window) return true;
+  }
+  return false;
 }
 
 std::vector<std::string> tables_below(const Plan& plan, NodeId node) {

@@ -28,4 +28,11 @@ namespace unskew {
 /// The tables and paths that are scanned below `node`, without those that are only broadcast.
 [[nodiscard]] std::vector<std::string> tables_below(const Plan& plan, NodeId node);
 
+/// A lake's writer that plans shuffles of its own.
+enum class LakeWriter : uint8_t { other, delta_merge, iceberg };
+[[nodiscard]] LakeWriter writer_of(const Plan& plan);
+
+/// Whether a window in the same stage relies on this join's partitioning.
+[[nodiscard]] bool window_follows(const StagePlan& plan, NodeId join);
+
 }  // namespace unskew

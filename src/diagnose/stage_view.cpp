@@ -13,6 +13,14 @@ bool StageView::reads_shuffle() const {
   return plan.plan == nullptr || !std::ranges::all_of(plan.inputs, &ShuffleInput::is_local);
 }
 
+/// PySpark joins by a union and a grouping, so only the call that wrote the shuffle tells.
+bool StageView::joins_rdds() const {
+  const auto is_join = [](const Stage* producer) {
+    return producer->call_site.starts_with("join at ") || producer->call_site.contains("OuterJoin at ");
+  };
+  return !stage.query && (stage.cogroups || (producers.size() == 1 && is_join(producers.front())));
+}
+
 bool StageView::was_split_by_aqe() const {
   return std::ranges::any_of(plan.inputs, [](const ShuffleInput& input) { return input.skewed_partitions > 0; });
 }

@@ -21,6 +21,7 @@ struct StageView {
 
   /// Whether the tasks' loads come from a partitioner, and not from how the source is split.
   [[nodiscard]] bool reads_shuffle() const;
+  [[nodiscard]] bool joins_rdds() const;
   [[nodiscard]] bool was_split_by_aqe() const;
 
   /// The most that AQE would pack into one task from several partitions; zero if it did not coalesce. A task that

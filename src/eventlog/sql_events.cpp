@@ -66,6 +66,16 @@ NodeId read_node(Object object, NodeId parent, int depth, Plan& plan) {
   return id;
 }
 
+/// Without AQE a plan may end in a shuffle. The stage that reads it needs a node of its own.
+void add_reader_of_last_shuffle(Plan& plan) {
+  if (plan.empty() || plan.front().kind != NodeKind::shuffle) return;
+  for (PlanNode& node : plan) {
+    ++node.parent;
+    for (NodeId& child : node.children) ++child;
+  }
+  plan.insert(plan.begin(), {.kind = NodeKind::wrapper, .name = "Result", .text = "Result", .children = {1}});
+}
+
 }  // namespace
 
 SettingValues read_settings(Object object) {
@@ -89,6 +99,7 @@ event::QueryPlanned read_query_plan(Object object) {
     else if (key == "sparkPlanInfo" && !value.is_null())
       read_node(value, kNoNode, 1, query.plan);
   });
+  add_reader_of_last_shuffle(query.plan);
   return query;
 }
 

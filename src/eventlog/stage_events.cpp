@@ -19,6 +19,8 @@ void read_rdds(Value rdds, Stage& stage) {
         const int64_t id = value.get_int64();
         if (own.empty()) stage.output_rdd = id;
         own.insert(id);
+      } else if (key == "Name") {
+        stage.cogroups |= view(value) == "CoGroupedRDD";
       } else if (key == "Parent IDs") {
         for (const int64_t parent : value.get_array()) parents.insert(parent);
       }

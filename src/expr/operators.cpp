@@ -36,6 +36,11 @@ ShuffleSpec parse_shuffle(std::string_view text) {
   ShuffleSpec shuffle{.has_named_count = text.contains("REPARTITION_BY_NUM")};
   if (std::string_view id = text.substr(text.rfind('[') + 1); consume_prefix(id, "plan_id=") && consume_suffix(id, "]"))
     shuffle.plan_id = parse_number<int64_t>(id);
+  constexpr std::string_view kRebalance = "REBALANCE_PARTITIONS_BY_COL, ";
+  if (const size_t at = text.find(kRebalance); at != kNowhere) {
+    const std::string_view rest = text.substr(at + kRebalance.size());
+    shuffle.advisory_bytes = parse_number<int64_t>(rest.substr(0, rest.find(',')));
+  }
   if (text.contains(", REPARTITION") || text.contains(" REPARTITION_")) shuffle.origin = ShuffleOrigin::repartition;
   if (text.contains(" REBALANCE_")) shuffle.origin = ShuffleOrigin::rebalance;
   for (const auto& [opening, partitioning] : kPartitionings) {

@@ -35,6 +35,7 @@ struct ShuffleSpec {
   int64_t partitions = 0;        ///< Zero if unknown.
   bool has_named_count = false;  ///< As in `repartition(8, key)`.
   std::optional<int64_t> plan_id;
+  std::optional<int64_t> advisory_bytes;  ///< Of a writer's rebalance, in the place of the session's.
 };
 
 /// `Exchange hashpartitioning(k#12L, 200), ENSURE_REQUIREMENTS, [plan_id=7]`.

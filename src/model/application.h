@@ -75,6 +75,7 @@ struct Stage {
   int64_t output_rdd = -1;
   std::vector<int64_t> input_rdds;
   std::vector<Task> tasks;
+  bool cogroups = false;  ///< Whether it joins or cogroups RDDs of the JVM.
 
   [[nodiscard]] std::vector<const Task*> successful_tasks() const;
   /// Whether it is one that the extension adds to a query: a sample, a count or a first pass.

@@ -66,6 +66,10 @@ Json job_json(const FleetJob& job) {
           {"runs", array_of(job.runs, fleet_run_json)}};
 }
 
+Json suggestion_json(const Suggestion& suggestion) {
+  return {{"text", suggestion.text}, {"settings", suggestion.settings}, {"code", text_or_null(suggestion.code)}};
+}
+
 }  // namespace
 
 Json finding_json(const Finding& finding, const Stage& stage, const CodeWriter& write_code) {
@@ -83,7 +87,7 @@ Json finding_json(const Finding& finding, const Stage& stage, const CodeWriter& 
           {"cancelled_stages", finding.cancelled_stages},
           {"headline", fmt::format("stage {} {}", finding.stage, finding.headline)},
           {"evidence", finding.evidence},
-          {"advice", text_or_null(finding.advice)},
+          {"advice", text_or_null(finding.suggestion ? finding.suggestion->text : finding.advice)},
           {"query", or_null(stage.query)},
           {"description", text_or_null(stage.description)},
           {"call_site", stage.call_site},
@@ -100,6 +104,7 @@ Json finding_json(const Finding& finding, const Stage& stage, const CodeWriter& 
           {"files", array_of(finding.files, file_json)},
           {"extension_options", finding.extension_options},
           {"extension_left", text_or_null(finding.extension_left)},
+          {"suggestion", finding.suggestion ? suggestion_json(*finding.suggestion) : Json()},
           {"fix", finding.fix ? fix_json(*finding.fix, write_code) : Json()}};
 }
 

@@ -14,7 +14,8 @@ std::string describe(const Site& site) {
   constexpr size_t kMaxTables = 3;
   std::string text(site.join_type ? describe(*site.join_type) : name_of(site.op));
   if (site.op == Operator::other) text = site.key_columns.empty() ? "" : "shuffle";
-  if (!site.key_columns.empty()) text += fmt::format(" {} {}", site.join_type ? "on" : "by", join(site.key_columns));
+  const std::string_view link = site.op == Operator::explode ? "of" : "by";
+  if (!site.key_columns.empty()) text += fmt::format(" {} {}", site.join_type ? "on" : link, join(site.key_columns));
   if (site.side) text += site.side == Side::both ? ", both sides" : fmt::format(", {} side", name_of(*site.side));
   if (site.tables.empty() || text.empty()) return text;
   const std::string tables = fmt::format("{}{}", fmt::join(site.tables | std::views::take(kMaxTables), ", "),
@@ -25,7 +26,8 @@ std::string describe(const Site& site) {
 std::string_view name_of(Cause cause) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"hot_key", "join_explosion", "too_few_keys", "uneven_input", "uneven_write", "imbalance", "gc", "slow_executor",
-       "fetch_wait", "retry", "slow_task", "unfinished", "split_by_aqe", "absorbed", "split_by_extension"});
+       "fetch_wait", "retry", "slow_task", "unfinished", "split_by_aqe", "absorbed", "split_by_extension",
+       "uneven_arrays"});
   return kNames.at(std::to_underlying(cause));
 }
 
@@ -35,8 +37,8 @@ std::string_view name_of(Severity severity) {
 }
 
 std::string_view name_of(Operator op) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"join", "aggregate", "window", "repartition", "sort", "write", "scan", "other"});
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"join", "aggregate", "window", "repartition", "sort", "write", "scan", "other", "explode"});
   return kNames.at(std::to_underlying(op));
 }
 

@@ -31,6 +31,7 @@ enum class Cause : uint8_t {
   split_by_aqe,
   absorbed,
   split_by_extension,
+  uneven_arrays,
 };
 
 enum class CauseClass : uint8_t {
@@ -47,6 +48,7 @@ enum class CauseClass : uint8_t {
     case Cause::too_few_keys:
     case Cause::uneven_write: return CauseClass::key_skew;
     case Cause::uneven_input:
+    case Cause::uneven_arrays:
     case Cause::imbalance: return CauseClass::other_data_skew;
     case Cause::split_by_aqe:
     case Cause::split_by_extension:
@@ -68,7 +70,7 @@ enum class CauseClass : uint8_t {
 }
 
 enum class Severity : uint8_t { info, warning, critical };
-enum class Operator : uint8_t { join, aggregate, window, repartition, sort, write, scan, other };
+enum class Operator : uint8_t { join, aggregate, window, repartition, sort, write, scan, other, explode };
 
 /// Where in the query a finding lies.
 struct Site {
@@ -89,6 +91,13 @@ struct AqeObstacle {
   std::string_view reason;  ///< A stable code, such as "full_outer_join".
   std::string message;
   std::vector<std::string> settings;  ///< The KEY=VALUE pairs that remove the obstacle, if any do.
+};
+
+/// Advice with no forecast behind it.
+struct Suggestion {
+  std::string text;
+  std::vector<std::string> settings;  ///< KEY=VALUE.
+  std::string code;                   ///< PySpark.
 };
 
 struct Finding {
@@ -125,6 +134,7 @@ struct Finding {
 
   std::vector<std::string> extension_options;  ///< Of spark-submit, if unskew's extension would cure it with those.
   std::string extension_left;                  ///< Why the extension left it, if it ran.
+  std::optional<Suggestion> suggestion;        ///< In the place of `fix`.
 };
 
 struct Diagnosis {

@@ -147,8 +147,19 @@ FilterSpec parse_filter(std::string_view text, Engine engine) {
   return {parse_expr(condition)};
 }
 
+SourceSystem system_of(const PlanNode& scan) {
+  if (scan.name.contains("JDBCRelation(")) return SourceSystem::jdbc;
+  if (scan.text.contains("kafka010.") || scan.name.contains("KafkaRelation")) return SourceSystem::kafka;
+  const std::string location = scan.scan ? scan.scan->location : "";
+  return location.starts_with("Tahoe") || location.starts_with("PreparedDelta") ? SourceSystem::delta
+                                                                                : SourceSystem::other;
+}
+
 SourceSpec parse_source(const PlanNode& node, NodeRole role) {
-  SourceSpec spec{.columns = first_list_in(node.text)};
+  SourceSpec spec{.columns = first_list_in(node.text), .system = system_of(node)};
+  const std::string_view relation = bracketed_after(node.name, "JDBCRelation(");
+  const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  if (std::ranges::all_of(relation, is_in_name)) spec.jdbc_table = relation;
   if (node.scan || (role == NodeRole::table_scan && node.name.contains(' ')))
     spec.table = node.name.substr(node.name.rfind(' ') + 1);
   if (node.scan) spec.partition_filters = first_list_in(node.scan->partition_filters);
@@ -158,7 +169,8 @@ SourceSpec parse_source(const PlanNode& node, NodeRole role) {
 WriteSpec parse_write(std::string_view text) {
   return {.target = std::string(text.substr(0, text.find(','))),
           .is_partitioned =
-              text.contains("__partition_columns") || text.contains("false, [") || text.contains("Partition Cols: [")};
+              text.contains("__partition_columns") || text.contains("false, [") || text.contains("Partition Cols: ["),
+          .is_iceberg = text.contains("IcebergWrite(")};
 }
 
 }  // namespace
@@ -167,6 +179,10 @@ NodeSpec parse_node(const PlanNode& node) {
   const NodeType type = node_type(node.name);
   if (type.role == NodeRole::reuse || type.role == NodeRole::cache) return parse_source(node, type.role);
   if (type.role == NodeRole::map_stage) return parse_shuffle(node.text);
+  if (type.role == NodeRole::generates) {
+    const std::string_view arguments = arguments_in(node.text, type.engine);
+    return GenerateSpec{parse_expr(arguments.substr(0, find_outside_brackets(arguments, ", ")))};
+  }
   const std::string text = type.engine == Engine::rapids ? without_gpu_marks(node.text) : node.text;
   switch (node.kind) {
     case NodeKind::shuffle: return parse_shuffle(text);

@@ -62,19 +62,28 @@ struct FilterSpec {
   Expr condition;
 };
 
+struct GenerateSpec {
+  Expr generator;
+};
+
+enum class SourceSystem : uint8_t { other, jdbc, kafka, delta };
+
 /// Of a scan, a cache or a reused exchange.
 struct SourceSpec {
   std::string table;  ///< Empty if it has no name in a catalog.
   std::vector<Expr> columns, partition_filters;
+  SourceSystem system = SourceSystem::other;
+  std::string jdbc_table;  ///< Empty if it is a query.
 };
 
 struct WriteSpec {
   std::string target;
   bool is_partitioned = false;
+  bool is_iceberg = false;
 };
 
 using NodeSpec = std::variant<std::monostate, JoinSpec, ShuffleSpec, ReaderSpec, AggregateSpec, GroupLimitSpec,
-                              WindowSpec, ProjectSpec, FilterSpec, SourceSpec, WriteSpec, SortSpec>;
+                              WindowSpec, ProjectSpec, FilterSpec, SourceSpec, WriteSpec, SortSpec, GenerateSpec>;
 
 struct PlanNode;
 struct ScanMetadata;

@@ -70,7 +70,8 @@ constexpr auto kSparkNodes = std::to_array<NodeNames>({
     {"WholeStageCodegen, InputAdapter, RowToColumnar", wrapper},
 
     {"Coalesce", other, regroups, passes_rows_on},
-    {"Expand, Generate", other, plain, computes},
+    {"Expand", other, plain, computes},
+    {"Generate", other, generates, computes},
     {"BatchEvalPython, ArrowEvalPython", other, adds_columns},
     {"CollectLimit, GlobalLimit, LocalLimit, TakeOrderedAndProject", other, limit},
     {"AppendColumns, AppendColumnsWithObject, BatchEvalPythonUDTF, ArrowEvalPythonUDTF, CollectMetrics, CollectTail, "

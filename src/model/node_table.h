@@ -47,6 +47,7 @@ enum class NodeRole : uint8_t {
   file_writer,  ///< Spark's own, which takes its rows in any tasks.
   pieces,       ///< Of unskew's extension. It may repeat its inputs' rows, or leave some out.
   first_pass,   ///< Reads a shuffle that the extension added.
+  generates,    ///< Explodes an array or a map.
 };
 
 /// Each prints some nodes' arguments, and counts some metrics, in a way of its own.

@@ -134,6 +134,7 @@ Advice plan_finding(const Application& app, std::span<const std::optional<KeyPro
 
 void advise(const Application& app, std::span<const std::optional<KeyProfile>> counted, bool hides_values,
             Finding& finding) {
+  if (finding.suggestion) return;
   std::string why_unplanned;
   if (finding.operation) {
     try {

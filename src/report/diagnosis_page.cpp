@@ -51,8 +51,10 @@ std::string describe_blamed(const BlamedKey& key, const Finding& finding) {
   std::string load =
       fmt::format("{} rows ({})", format_exact(key.rows.value_or(0)), format_share(key.share.value_or(0)));
   if (key.left_rows && key.right_rows) {
-    load = fmt::format("{} left x {} right = {} rows", format_exact(*key.left_rows), format_exact(*key.right_rows),
-                       format_count(key.rows.value_or(0)));
+    const auto* query = finding.operation ? std::get_if<JoinQuery>(&*finding.operation) : nullptr;
+    load = fmt::format("{} left x {} right = {} {}", format_exact(*key.left_rows), format_exact(*key.right_rows),
+                       format_count(key.rows.value_or(0)),
+                       query != nullptr && !query->has_predicate() ? "rows" : "pairs to test");
   } else if (key.side && finding.site.side == Side::both) {
     load += fmt::format(" on the {}", name_of(*key.side));
   }
@@ -75,6 +77,12 @@ void write_extension(const Finding& finding, Page& out) {
   if (finding.extension_options.empty()) return;
   out.field("cure", "unskew's Spark extension balances this with no change to the job. Give spark-submit:");
   out.code(join(finding.extension_options, " \\\n"));
+}
+
+void write_suggestion(const Suggestion& suggestion, Page& out) {
+  out.field("try", suggestion.text);
+  if (!suggestion.settings.empty()) out.code(join(suggestion.settings, "\n"));
+  if (!suggestion.code.empty()) out.code(suggestion.code);
 }
 
 std::string title_of(const Application& app) {
@@ -179,6 +187,7 @@ void write_finding(const Application& app, const Finding& finding, const Diagnos
     out.field(&file == finding.files.data() ? "files" : "", describe(file));
   draw_finding(app, finding, view, out);
   if (finding.fix) write_fix(*finding.fix, out);
+  if (finding.suggestion) write_suggestion(*finding.suggestion, out);
   out.field("next", finding.advice);
 }
 

@@ -70,6 +70,8 @@ constexpr std::array kEntries = {
     entry<&S::window_group_limit, parse_integer>("spark.sql.optimizer.windowGroupLimitThreshold"),
     entry<&S::max_split_bytes, parse_bytes>(conf::kMaxPartitionBytes),
     entry<&S::file_open_cost_bytes, parse_bytes>("spark.sql.files.openCostInBytes"),
+    entry<&S::splits_rebalance, parse_flag>(conf::kSplitRebalance),
+    entry<&S::reads_shuffles_locally, parse_flag>(conf::kLocalReads),
     entry<&S::extensions, parse_text>(conf::kExtensions),
     entry<&S::extension_mode, parse_text>(conf::kExtensionMode),
     entry<&S::looks_for_explosions, parse_text>(conf::kExplodingJoins),

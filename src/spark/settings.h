@@ -40,6 +40,8 @@ inline constexpr std::string_view kInitialPartitions = "spark.sql.adaptive.coale
 inline constexpr std::string_view kAccurateBlockFactor = "spark.shuffle.accurateBlockSkewedFactor";
 inline constexpr std::string_view kAccurateBlockThreshold = "spark.shuffle.accurateBlockThreshold";
 inline constexpr std::string_view kMaxPartitionBytes = "spark.sql.files.maxPartitionBytes";
+inline constexpr std::string_view kSplitRebalance = "spark.sql.adaptive.optimizeSkewsInRebalancePartitions.enabled";
+inline constexpr std::string_view kLocalReads = "spark.sql.adaptive.localShuffleReader.enabled";
 inline constexpr std::string_view kExtensions = "spark.sql.extensions";
 inline constexpr std::string_view kExtensionMode = "spark.unskew.mode";
 inline constexpr std::string_view kExplodingJoins = "spark.unskew.explodingJoins";
@@ -106,6 +108,7 @@ struct Settings {
   [[nodiscard]] NameMatcher names() const { return {case_sensitive}; }
 
   std::string extensions, extension_mode = "fix", looks_for_explosions = "auto";
+  bool splits_rebalance = true, reads_shuffles_locally = true;
 };
 
 }  // namespace unskew

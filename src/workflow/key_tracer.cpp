@@ -147,7 +147,7 @@ std::vector<std::optional<KeyProfile>> KeyTracer::trace(const Application& app, 
   if (finding.inputs.empty() && finding.scans.empty()) return {};
   const Stage& stage = *app.find_stage(finding.stage, finding.attempt);
   ProfileOptions options{.settings = app.settings_of(app.query_of(stage)), .cores = stage.cores, .progress = progress_};
-  if (options_.reads_data) name_files(options.settings, finding);
+  if (options_.reads_data && !finding.suggestion) name_files(options.settings, finding);
   if (finding.inputs.empty()) return {};
   if (const auto& shuffle = finding.inputs.front().shuffle) options.min_share = min_share_for(shuffle->partitions);
   options.order_column = order_column_of(finding);

@@ -58,8 +58,9 @@ def test_a_thousand_logs_take_the_memory_of_a_few(tmp_path):
         command = [EXECUTABLE, "diagnose", folder, "--format", "json", "--output", tmp_path / "report.json"]
         return int(subprocess.run([sys.executable, "-c", measure, *command], capture_output=True, check=True).stdout)
 
-    few, many = peak_kib(10), peak_kib(1000)
-    print(f"\n10 logs: {few} KiB, 1,000 logs: {many} KiB")
+    # Ten logs may be read before all the threads are busy.
+    few, many = peak_kib(100), peak_kib(1000)
+    print(f"\n100 logs: {few} KiB, 1,000 logs: {many} KiB")
     assert many < 1.25 * few
     assert len(json.loads((tmp_path / "report.json").read_text())["fleet"][0]["runs"]) == 1000
 

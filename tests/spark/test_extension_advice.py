@@ -49,7 +49,7 @@ QUERY_JOB = f"""
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()
-columns = "if(id % 10 < 6, 7, id % 9000) AS k", "hash(id) AS t", "double(id) AS price", "CAST(id AS decimal(8, 2)) cents"
+columns = "if(id % 10 < 6, 7, id % 9000) k", "hash(id) t", "double(id) price", "CAST(id AS decimal(8, 2)) cents"
 spark.range(0, 300_000, 1, 8).selectExpr(*columns).write.saveAsTable("hot")
 for number, query in enumerate({list(QUERIES)}):
     for mode in ("off", "fix"):

@@ -10,14 +10,6 @@
 #include "diagnose/time_lost.h"
 
 namespace unskew {
-namespace {
-
-constexpr double kMinFanOut = 5;
-constexpr int64_t kMinExcessOutputRows = 100'000;
-
-int64_t rows_read(const Task& task) { return task.metrics.rows_read(); }
-
-}  // namespace
 
 std::optional<Finding> find_join_explosion(const StageView& view) {
   // From the bottom up, since every join above an exploding one has a large output too.
@@ -26,12 +18,9 @@ std::optional<Finding> find_join_explosion(const StageView& view) {
     if (node.kind != NodeKind::shuffled_join && node.kind != NodeKind::broadcast_join) continue;
     const Load load = load_of(node.metric_ids(MetricKind::output_rows));
     const Spread output = measure_spread(view.tasks, load);
-    if (!output.stands_out(kMinExcessOutputRows, kMinFanOut)) continue;
+    if (!fans_out(view.tasks, output)) continue;
 
     const Task& task = *output.heaviest;
-    const double usual_fan_out = ratio(output.typical, measure_spread(view.tasks, rows_read).typical);
-    if (ratio(output.max, rows_read(task)) < kMinFanOut * std::max(1.0, usual_fan_out)) continue;
-
     Finding finding = waiting_for(view, heavy_tasks(view.tasks, load, kMinFanOut), Cause::join_explosion);
     finding.task = task.partition;
     finding.output_rows = output.max;
@@ -40,7 +29,7 @@ std::optional<Finding> find_join_explosion(const StageView& view) {
       if (consumer_of(view.plan, view.plan.inputs[i]) == join) finding.site.input = i;
     }
     finding.evidence = fmt::format("{}, from only {} rows read: a key repeats on both sides",
-                                   describe_rows(output, "joined"), format_count(rows_read(task)));
+                                   describe_rows(output, "joined"), format_count(task.metrics.rows_read()));
     finding.advice =
         "check whether the key was meant to be unique on one side; if so, remove its duplicates before the join";
     finding.aqe = find_aqe_obstacles(view, finding);

@@ -1,0 +1,16 @@
+// Advice for a job that no rewrite of a DataFrame serves, because a writer, a source or Spark itself owns the step.
+#pragma once
+
+#include <optional>
+
+#include "diagnose/stage_view.h"
+#include "model/finding.h"
+
+namespace unskew {
+
+/// Each gives nothing unless the finding is of its kind.
+[[nodiscard]] std::optional<Suggestion> suggest_for_writer(const StageView& view, const Finding& finding);
+[[nodiscard]] std::optional<Suggestion> suggest_for_source(const StageView& view, const Finding& finding);
+[[nodiscard]] std::optional<Suggestion> suggest_for_operator(const StageView& view, const Finding& finding);
+
+}  // namespace unskew

@@ -1,0 +1,45 @@
+// The levers of sources whose tasks are not splits of plain files.
+#include <fmt/format.h>
+
+#include "diagnose/suggestions.h"
+
+namespace unskew {
+namespace {
+
+/// The log does not name the partitionColumn.
+Suggestion read_by_quantiles(const std::string& table, int64_t tasks) {
+  constexpr std::string_view kCode =
+      R"py(column = "YOUR_PARTITION_COLUMN"  # A number.
+values = spark.read.jdbc(url, f"(SELECT {{column}} FROM {0}) t", properties=properties).toDF("v")
+bounds = sorted(set(values.approxQuantile("v", [i / {1} for i in range(1, {1})], 0.001)))
+predicates = [f"{{column}} < {{bounds[0]}} OR {{column}} IS NULL", f"{{column}} >= {{bounds[-1]}}"]
+predicates += [f"{{column}} >= {{low}} AND {{column}} < {{high}}" for low, high in zip(bounds, bounds[1:])]
+df = spark.read.jdbc(url, "{0}", predicates=predicates, properties=properties))py";
+  return {.text =
+              "Spark cuts the partitionColumn into equal strides, and its values are not even. A repartition after "
+              "the read would not help: give each task a range between two of the column's quantiles",
+          .code = fmt::format(kCode, table.empty() ? "YOUR_TABLE" : table, tasks)};
+}
+
+}  // namespace
+
+std::optional<Suggestion> suggest_for_source(const StageView& view, const Finding& finding) {
+  const std::vector<NodeId> scans = view.plan.nodes_of(NodeKind::scan);
+  if (finding.cause != Cause::uneven_input || scans.size() != 1) return std::nullopt;
+  const auto& source = view.plan[scans.front()].as<SourceSpec>();
+  switch (source.system) {
+    case SourceSystem::jdbc: return read_by_quantiles(source.jdbc_table, view.stage.task_count);
+    case SourceSystem::kafka:
+      return Suggestion{.text =
+                            "each Kafka partition is one task. Set the reader's minPartitions to several times their "
+                            "number, and Spark cuts the large ones"};
+    case SourceSystem::delta:
+      return Suggestion{.text =
+                            "the Delta table's own files differ in their rows. OPTIMIZE rewrites them to one size; or "
+                            "lower spark.sql.files.maxPartitionBytes, which parts a file between its row groups"};
+    case SourceSystem::other: break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace unskew
