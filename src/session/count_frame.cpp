@@ -47,16 +47,9 @@ bool needs_shuffle(const std::vector<KeyColumn>& key) {
   return std::ranges::any_of(key, [](const KeyColumn& column) { return column.type.kind == TypeKind::other; });
 }
 
-std::vector<std::string> for_each_part(const std::vector<KeyColumn>& key, std::string_view pattern) {
-  std::vector<std::string> parts;
-  for (const auto& [index, column] : std::views::enumerate(key))
-    parts.push_back(fmt::format(fmt::runtime(pattern), fmt::format("k{}", index), column.sql));
-  return parts;
-}
-
 /// The key's columns k0, k1, ..., with each row's weight, map task and whether its key was asked for.
 Probe sampled_rows(const SparkFrame& frame, const std::vector<KeyColumn>& key, const CountOptions& options) {
-  std::vector<std::string> columns = for_each_part(key, "{1} AS {0}");
+  std::vector<std::string> columns = for_each_key_part(key, "{1} AS {0}");
   columns.append_range(std::array<std::string, 2>{"monotonically_increasing_id() AS id",
                                                   is_among_sql(key, options.also_count) + " AS asked"});
   // The id is the task's number, and then 33 bits of the row's position in it.
@@ -70,10 +63,8 @@ Probe sampled_rows(const SparkFrame& frame, const std::vector<KeyColumn>& key, c
 
 Probe count_query(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,
                   const CountOptions& options, int64_t buckets) {
-  const std::vector<std::string> names = for_each_part(key, "{0}");
-  Probe rows = sampled_rows(frame, key, options);
-  // Each map task writes a file for every partition, which costs a laptop more than the count does.
-  if (session.is_local) rows = rows.coalesce(session.cores);
+  const std::vector<std::string> names = for_each_key_part(key, "{0}");
+  Probe rows = in_few_tasks(session, sampled_rows(frame, key, options));
   if (needs_shuffle(key)) rows = rows.repartition(buckets, names);
   const std::string bucket =
       needs_shuffle(key) ? "spark_partition_id()" : fmt::format("pmod(hash({}), {})", join(names), buckets);
@@ -85,15 +76,15 @@ Probe count_query(const Session& session, const SparkFrame& frame, const std::ve
   const std::string dropped_bits = "greatest(0, CAST(log2(task + 1) AS int) - 6)";
   rows = rows.select({"*", bucket + " AS bucket", fmt::format("xxhash64({}) AS hash", join(names)),
                       fmt::format("shiftleft(shiftright(task, {0}), {0}) AS slice", dropped_bits),
-                      fmt::format("if({}, w, 0) AS nulls", join(for_each_part(key, "{0} IS NULL"), " OR ")),
+                      fmt::format("if({}, w, 0) AS nulls", join(for_each_key_part(key, "{0} IS NULL"), " OR ")),
                       fmt::format("if({}, w, 0) AS blanks", join(blanks, " OR "))})
              .select({"*", "explode(array(0, 1, 2, 3)) AS tag"});
 
   std::vector<std::string> groups = {"tag", "CASE tag WHEN 0 THEN 0 WHEN 2 THEN bucket ELSE slice END AS place"};
-  groups.append_range(for_each_part(key, "if(tag < 2, {0}, NULL) AS {0}"));
+  groups.append_range(for_each_key_part(key, "if(tag < 2, {0}, NULL) AS {0}"));
   std::vector<std::string> results = {"tag",  "place", "n",     "variance", "sampled", "bucket",
                                       "task", "hash",  "nulls", "blanks",   "asked"};
-  results.append_range(for_each_part(key, "hex(CAST({0} AS string))"));
+  results.append_range(for_each_key_part(key, "hex(CAST({0} AS string))"));
   // At most 1 / min_share keys reach that share, and as many of their slices.
   const int64_t limit = buckets + kMaxSlices + std::ssize(options.also_count) + std::llround(2 / options.min_share);
   return rows
@@ -206,6 +197,17 @@ KeyProfile count_frame(const Session& session, const SparkFrame& frame, std::vec
   add_partitions(groups[by_bucket], options.partitions, buckets, profile);
   add_keys(groups, options, profile);
   return profile;
+}
+
+std::vector<std::string> for_each_key_part(const std::vector<KeyColumn>& key, std::string_view pattern) {
+  std::vector<std::string> parts;
+  for (const auto& [index, column] : std::views::enumerate(key))
+    parts.push_back(fmt::format(fmt::runtime(pattern), fmt::format("k{}", index), column.sql));
+  return parts;
+}
+
+Probe in_few_tasks(const Session& session, const Probe& rows) {
+  return session.is_local ? rows.coalesce(session.cores) : rows;
 }
 
 std::string is_among_sql(const std::vector<KeyColumn>& key, const std::vector<KeyText>& values) {

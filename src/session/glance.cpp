@@ -1,11 +1,11 @@
-// First rows miss a key that is stored together elsewhere. So they are trusted only where AQE would split such a key.
 #include "session/glance.h"
 
 #include <fmt/format.h>
 
-#include "base/text.h"
+#include <algorithm>
+#include <ranges>
+
 #include "base/units.h"
-#include "remedy/term/term.h"
 #include "spark/aqe.h"
 
 namespace unskew {
@@ -14,55 +14,78 @@ namespace {
 /// Below this, a whole count takes no longer.
 constexpr int64_t kSmallestGlancedBytes = 32 * kMiB;
 constexpr int64_t kLargerSideRows = 20'000, kSmallerSideRows = 250'000;
-constexpr int64_t kHarmlessRepeats = 4;
+/// A key with more of the rows is likely to be worth a remedy.
+constexpr double kLargestSampledShare = 0.15;
+constexpr int64_t kFewestSampledRows = 1000;
 
-struct Glance {
-  int64_t rows = 0, commonest_rows = 0;
-};
-
-/// One task, which stops after so many rows.
-Glance glance_at(const Session& session, const SparkFrame& frame, const JoinQuery& query, Side side, int64_t rows) {
-  std::vector<std::string> keys;
-  for (const JoinKey& key : query.keys) keys.push_back(write_sql(term::given(key.on(side))));
-  const Probe counts = frame.rows.select({fmt::format("xxhash64({}) AS k", join(keys))})
-                           .coalesce(1)
-                           .limit(rows)
-                           .aggregate({"k"}, {"count(*) AS n"})
-                           .select({"string(sum(n))", "string(max(n))"});
-  const TextRow totals = session.link.collect(counts).at(0);
-  const auto number = [&](size_t i) { return parse_number<int64_t>(totals.at(i).value_or("")).value_or(0); };
-  return {number(0), number(1)};
+std::vector<KeyText> values_in(const Skim& skim) {
+  return {std::from_range, skim.keys | std::views::transform(&HotKey::values)};
 }
 
 }  // namespace
 
-std::optional<std::string> why_a_glance_suffices(const Session& session, std::span<const SparkFrame> frames,
-                                                 const JoinQuery& query) {
-  const Settings& settings = session.settings;
-  if (!frames[0].is_plain_scan || !frames[1].is_plain_scan) return std::nullopt;
-  const bool is_left_larger = frames[0].estimated_bytes >= frames[1].estimated_bytes;
-  const Side side = is_left_larger ? Side::left : Side::right;
-  const SparkFrame& larger = frames[is_left_larger ? 0 : 1];
-  const int64_t bytes = larger.estimated_bytes.value_or(0);
-  const bool aqe_may_split = settings.adaptive && settings.skew_join && can_divide(query.type, side) &&
+JoinGlance::JoinGlance(const Session& session, std::span<const SparkFrame> frames,
+                       std::span<const std::vector<KeyColumn>> keys)
+    : session_(session),
+      frames_(frames),
+      keys_(keys),
+      larger_(frames[0].estimated_bytes >= frames[1].estimated_bytes ? 0 : 1),
+      smaller_(1 - larger_),
+      bytes_(frames[larger_].estimated_bytes.value_or(0)),
+      is_worthwhile_(frames[0].is_plain_scan && frames[1].is_plain_scan && bytes_ >= kSmallestGlancedBytes) {}
+
+/// First rows miss a key that is stored together elsewhere. So they are trusted only where AQE would split such a key.
+std::optional<std::string> JoinGlance::why_aqe_copes(const JoinQuery& query) {
+  const Settings& settings = session_.settings;
+  const bool aqe_may_split = settings.adaptive && settings.skew_join &&
+                             can_divide(query.type, larger_ == 0 ? Side::left : Side::right) &&
                              query.has_plain_shuffles && !query.partitioning_is_reused &&
                              settings.initial_shuffle_partitions() <= settings.max_accurate_partitions;
-  if (!aqe_may_split || bytes < kSmallestGlancedBytes) return std::nullopt;
+  if (!is_worthwhile_ || !aqe_may_split || !smaller_head().keys.empty()) return std::nullopt;
 
-  const Glance first = glance_at(session, larger, query, side, kLargerSideRows);
-  const double share = ratio(first.commonest_rows, first.rows);
-  const int64_t partition_bytes = bytes / settings.initial_shuffle_partitions();
-  const bool is_even = scaled(bytes, share) < partition_bytes;
+  const int64_t key_bytes = scaled(bytes_, top_share());
+  const int64_t partition_bytes = bytes_ / settings.initial_shuffle_partitions();
+  const bool is_even = key_bytes < partition_bytes;
   // A key with all the first rows may have all of its own in one map task, which AQE cannot split.
-  const bool is_split =
-      share < 0.99 &&
-      scaled(bytes, share) > 2 * std::max(settings.advisory_bytes, skew_threshold_bytes(settings, partition_bytes));
+  const bool is_split = top_share() < 0.99 && key_bytes > 2 * std::max(settings.advisory_bytes,
+                                                                       skew_threshold_bytes(settings, partition_bytes));
   if (!is_even && !is_split) return std::nullopt;
-  const SparkFrame& smaller = frames[is_left_larger ? 1 : 0];
-  if (glance_at(session, smaller, query, opposite(side), kSmallerSideRows).commonest_rows > kHarmlessRepeats)
-    return std::nullopt;
   return fmt::format("by the first rows of each side, {}; sample=1 counts them all",
                      is_even ? "no key is hot, and AQE would split one" : "AQE splits the hot partition");
+}
+
+/// A rare key explodes if the other side repeats it, so each side counts the other's listed keys exactly.
+std::vector<KeyProfile> JoinGlance::rough_profiles() {
+  // Where a key is known to repeat on the smaller side, its share of the larger one's first rows decides nothing.
+  const bool has_repeats = smaller_head_ && !smaller_head_->keys.empty();
+  if (!is_worthwhile_ || (!has_repeats && top_share() > kLargestSampledShare)) return {};
+  std::array<Skim, 2> skims;
+  Skim& smaller = skims.at(smaller_) = smaller_head();
+  const bool is_whole = smaller.rows < kSmallerSideRows;
+  if (smaller.keys.size() >= (is_whole ? Skim::kMaxKeys : 1)) return {};
+  const Skim& larger = skims.at(larger_) = skim_sample(session_, frames_[larger_], keys_[larger_], values_in(smaller));
+  if (larger.seen_rows < kFewestSampledRows) return {};
+  if (!is_whole) {
+    const std::vector<KeyText> asked = values_in(larger);
+    smaller = skim_sample(session_, frames_[smaller_], keys_[smaller_], asked);
+    const auto was_asked = [&](const HotKey& key) { return std::ranges::contains(asked, key.values); };
+    if (!std::ranges::all_of(smaller.keys, was_asked)) return {};
+  }
+  return {rough_profile(session_, frames_[0], keys_[0], skims[0]),
+          rough_profile(session_, frames_[1], keys_[1], skims[1])};
+}
+
+double JoinGlance::top_share() {
+  if (!top_share_) {
+    const Skim head = skim_first_rows(session_, frames_[larger_], keys_[larger_], kLargerSideRows);
+    top_share_ = head.keys.empty() ? 0 : ratio(head.keys.front().rows, head.rows);
+  }
+  return *top_share_;
+}
+
+const Skim& JoinGlance::smaller_head() {
+  if (!smaller_head_) smaller_head_ = skim_first_rows(session_, frames_[smaller_], keys_[smaller_], kSmallerSideRows);
+  return *smaller_head_;
 }
 
 }  // namespace unskew

@@ -1,18 +1,41 @@
-// A look at the first rows of a join's inputs, which often shows that Spark needs no help.
+// A look at a few rows of a join's inputs, which often shows that they need not be counted.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "model/query.h"
-#include "session/session.h"
+#include "session/skim.h"
 
 namespace unskew {
 
-/// Why the join may be left as it is. Nothing if only a count of all its rows can tell.
-[[nodiscard]] std::optional<std::string> why_a_glance_suffices(const Session& session,
-                                                               std::span<const SparkFrame> frames,
-                                                               const JoinQuery& query);
+/// It runs each job once, when that is first needed. Inputs that are small, or more than a scan, get no answer.
+class JoinGlance {
+ public:
+  /// `keys` are those of `frames`, in the types that Spark hashes. All must outlive it.
+  JoinGlance(const Session& session, std::span<const SparkFrame> frames, std::span<const std::vector<KeyColumn>> keys);
+
+  /// Why the join may be left to AQE, if the first rows of each side show that.
+  [[nodiscard]] std::optional<std::string> why_aqe_copes(const JoinQuery& query);
+
+  /// Good enough to tell that no remedy pays, but not to build one. Empty if a count will be needed anyway.
+  [[nodiscard]] std::vector<KeyProfile> rough_profiles();
+
+ private:
+  /// Of the larger side's first rows, the share that the commonest key has.
+  double top_share();
+  const Skim& smaller_head();
+
+  const Session& session_;
+  std::span<const SparkFrame> frames_;
+  std::span<const std::vector<KeyColumn>> keys_;
+  size_t larger_, smaller_;
+  int64_t bytes_;
+  bool is_worthwhile_;
+  std::optional<double> top_share_;
+  std::optional<Skim> smaller_head_;
+};
 
 }  // namespace unskew

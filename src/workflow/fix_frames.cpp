@@ -54,7 +54,7 @@ class Fixer {
       if (auto reason = read_plan(); reason && request_.remedy.empty()) return leave(std::move(*reason));
       const FrameInputs inputs(session_, request_.operation, request_.hints);
       require_comparable_keys();
-      if (auto reason = why_not_to_count(inputs)) return leave(std::move(*reason));
+      if (auto advice = leave_without_a_count(inputs)) return std::move(*advice);
       return build_best(advise(inputs));
     } catch (const OptionError&) {
       throw;
@@ -103,13 +103,25 @@ class Fixer {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::optional<std::string> why_not_to_count(const FrameInputs& inputs) const {
+  std::optional<Advice> leave_without_a_count(const FrameInputs& inputs) {
     if (!request_.hints.looks_cheaply() || request_.hints.spares_a_job() || !request_.remedy.empty())
       return std::nullopt;
     if (extension_covers(session_, inputs.frames, request_.operation))
-      return "unskew's extension balances it inside Spark";
+      return leave("unskew's extension balances it inside Spark");
     if (join_ == nullptr) return std::nullopt;
-    return why_a_glance_suffices(session_, inputs.frames, *join_);
+    JoinGlance glance(session_, inputs.frames, inputs.hashed_keys());
+    if (auto reason = glance.why_aqe_copes(*join_)) return leave(std::move(*reason));
+
+    InputCounts counts;
+    for (KeyProfile& profile : glance.rough_profiles())
+      counts.push_back(std::make_unique<KnownCounts>(std::move(profile)));
+    if (counts.empty()) return std::nullopt;
+    Advice advice = plan_with(inputs, counts);
+    Remedy& best = advice.remedies.front();
+    // Whether AQE splits depends on the rows' sizes, which were only assumed.
+    if (!best.is_none() || best.prediction.value_or(Prediction()).aqe_splits) return std::nullopt;
+    best.reason = "by a sample of each side, " + best.reason;
+    return build_best(std::move(advice));
   }
 
   void require_comparable_keys() const {

@@ -38,6 +38,8 @@ class FrameInputs {
   [[nodiscard]] InputCounts counted() const;
   /// With the columns and no rows, which is enough to write the operation as it is.
   [[nodiscard]] InputCounts uncounted() const;
+  /// Each input's key, in the types that Spark shuffles it by.
+  [[nodiscard]] std::span<const std::vector<KeyColumn>> hashed_keys() const { return hashed_keys_; }
 
   [[deprecated("use count_inputs(hinted())"), nodiscard]] std::vector<KeyProfile> known_profiles() const;
   [[deprecated("use count_inputs(counted())"), nodiscard]] std::vector<KeyProfile> count() const;

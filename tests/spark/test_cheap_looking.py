@@ -59,6 +59,47 @@ def test_a_glance_suffices_only_where_aqe_would_cope(key, how, other, is_glanced
     assert ("left as it is" in caplog.text) == is_glanced
 
 
+@pytest.fixture(scope="module")
+def visits(tmp_path_factory):
+    """Six million rows in 16 files. The `late` key is hot only after each file's first 50,000 rows."""
+    root = tmp_path_factory.mktemp("visits")
+    with local_spark("visits", SCALED_SETTINGS) as spark:
+        spark.range(0, 6_000_000, 1, 16).selectExpr(
+            "xxhash64(id, 1) AS page",
+            "pmod(xxhash64(id), 200000) + 1 AS even",
+            "if(id % 20 = 0, 0, even) AS warm",
+            "if(id % 375000 >= 50000 AND id % 4 > 0, 0, even) AS late",
+            "if(id >= 5999900, 0, even) AS rare",
+        ).write.parquet(str(root / "visits"))
+    return root
+
+
+@pytest.mark.parametrize(
+    ("key", "users", "repeats", "is_left"),
+    [
+        ("even", 200_000, 1, True),
+        ("warm", 200_000, 1, True),
+        ("warm", 300_000, 1, True),
+        ("rare", 200_000, 20_000, True),
+        ("late", 200_000, 1, False),
+        ("late", 300_000, 1, False),
+        ("warm", 200_000, 500, False),
+        ("warm", 300_000, 500, False),
+    ],
+)
+def test_a_sample_suffices_only_where_no_remedy_would_pay(key, users, repeats, is_left, visits, tmp_path, caplog):
+    """Key 0 is that of the other side's last `repeats` rows."""
+    with local_spark("sample", SCALED_SETTINGS) as spark:
+        other = spark.range(0, users + repeats, 1, 1).selectExpr(f"if(id < {users}, id + 1, 0) AS {key}", "id")
+        other.write.parquet(str(tmp_path / "users"))
+        sides = spark.read.parquet(str(visits / "visits")), spark.read.parquet(str(tmp_path / "users"))
+        unskew.join(*sides, key, "full", grouped=True)
+        counted = unskew.plan(unskew.join, *sides, key, "full", grouped=True)
+    assert ("left as it is: by a sample of each side" in caplog.text) == is_left
+    assert ("left as it is" in caplog.text) == is_left
+    assert (counted.remedies[0].name == "none") == is_left
+
+
 def test_with_the_extension_a_call_that_it_covers_runs_no_job(tmp_path):
     job = """
 import json

@@ -1,0 +1,33 @@
+// The commonest keys among a few of a DataFrame's rows. It is a far lighter job than a count, and tells far less.
+#pragma once
+
+#include <vector>
+
+#include "model/key_profile.h"
+#include "session/session.h"
+
+namespace unskew {
+
+struct Skim {
+  static constexpr size_t kMaxKeys = 32;
+
+  int64_t seen_rows = 0;
+  int64_t rows = 0;  ///< That those stand for.
+  int64_t tasks = 0;
+  /// Those that were asked for, and then the largest of those that were seen more than four times.
+  std::vector<HotKey> keys;
+};
+
+/// One task, which stops after so many rows.
+[[nodiscard]] Skim skim_first_rows(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,
+                                   int64_t rows);
+
+/// One scan of the key. It keeps every row of the `asked` keys, and of the others about as many whatever the size.
+[[nodiscard]] Skim skim_sample(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,
+                               const std::vector<KeyText>& asked);
+
+/// Takes the other keys to be spread evenly, and assumes what a profile says of whole rows.
+[[nodiscard]] KeyProfile rough_profile(const Session& session, const SparkFrame& frame, std::vector<KeyColumn> key,
+                                       const Skim& skim);
+
+}  // namespace unskew
