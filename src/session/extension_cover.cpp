@@ -30,7 +30,8 @@ bool extension_covers(const Session& session, std::span<const SparkFrame> frames
       !settings.adaptive || settings.initial_shuffle_partitions() > settings.max_accurate_partitions)
     return false;
   if (const auto* query = std::get_if<JoinQuery>(&operation)) return query->has_plain_shuffles;
-  if (const auto* query = std::get_if<RepartitionQuery>(&operation)) return query->writes;
+  if (const auto* query = std::get_if<RepartitionQuery>(&operation))
+    return query->writes && settings.extension_cuts_writes;
   const auto* window = std::get_if<WindowQuery>(&operation);
   return window != nullptr && frames.front().unrepeatable_step.empty() &&
          std::ranges::all_of(window->calls,

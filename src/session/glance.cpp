@@ -16,7 +16,10 @@ constexpr int64_t kSmallestGlancedBytes = 32 * kMiB;
 constexpr int64_t kLargerSideRows = 20'000, kSmallerSideRows = 250'000;
 /// A key with more of the rows is likely to be worth a remedy.
 constexpr double kLargestSampledShare = 0.15;
-constexpr int64_t kFewestSampledRows = 1000;
+/// With these, a key that a count would list is seen about ten times.
+constexpr int64_t kFewestSampledRows = 10'000;
+
+bool is_sized_scan(const SparkFrame& frame) { return frame.is_plain_scan && frame.estimated_bytes; }
 
 std::vector<KeyText> values_in(const Skim& skim) {
   return {std::from_range, skim.keys | std::views::transform(&HotKey::values)};
@@ -32,7 +35,7 @@ JoinGlance::JoinGlance(const Session& session, std::span<const SparkFrame> frame
       larger_(frames[0].estimated_bytes >= frames[1].estimated_bytes ? 0 : 1),
       smaller_(1 - larger_),
       bytes_(frames[larger_].estimated_bytes.value_or(0)),
-      is_worthwhile_(frames[0].is_plain_scan && frames[1].is_plain_scan && bytes_ >= kSmallestGlancedBytes) {}
+      is_worthwhile_(std::ranges::all_of(frames, is_sized_scan) && bytes_ >= kSmallestGlancedBytes) {}
 
 /// First rows miss a key that is stored together elsewhere. So they are trusted only where AQE would split such a key.
 std::optional<std::string> JoinGlance::why_aqe_copes(const JoinQuery& query) {
@@ -69,7 +72,7 @@ std::vector<KeyProfile> JoinGlance::rough_profiles() {
     const std::vector<KeyText> asked = values_in(larger);
     smaller = skim_sample(session_, frames_[smaller_], keys_[smaller_], asked);
     const auto was_asked = [&](const HotKey& key) { return std::ranges::contains(asked, key.values); };
-    if (!std::ranges::all_of(smaller.keys, was_asked)) return {};
+    if (smaller.seen_rows < kFewestSampledRows || !std::ranges::all_of(smaller.keys, was_asked)) return {};
   }
   return {rough_profile(session_, frames_[0], keys_[0], skims[0]),
           rough_profile(session_, frames_[1], keys_[1], skims[1])};

@@ -11,7 +11,8 @@
 
 namespace unskew {
 
-/// It runs each job once, when that is first needed. Inputs that are small, or more than a scan, get no answer.
+/// It runs each job once, when that is first needed. Inputs that are small, of unknown size, or more than a scan get no
+/// answer.
 class JoinGlance {
  public:
   /// `keys` are those of `frames`, in the types that Spark hashes. All must outlive it.

@@ -15,7 +15,7 @@ namespace unskew {
 namespace {
 
 constexpr int64_t kHarmlessRepeats = 4;
-constexpr int64_t kSampledBytes = 512 * kKiB;
+constexpr int64_t kSampledBytes = kMiB;
 
 int64_t partitions_of(const Session& session) {
   return std::min(kMaxPartitions, session.settings.initial_shuffle_partitions());
@@ -82,8 +82,8 @@ KeyProfile rough_profile(const Session& session, const SparkFrame& frame, std::v
   profile.scans = 1;
   profile.rows = skim.rows;
   profile.splits = {{skim.rows, std::max<int64_t>(1, skim.tasks)}};
-  profile.shuffle_row_bytes =
-      std::max(profile.shuffle_row_bytes.value_or(0), ratio(frame.estimated_bytes.value_or(0), skim.rows));
+  profile.shuffle_row_bytes = kMiB;
+  profile.row_bytes = 8 * (1 + std::ssize(frame.columns));
   profile.hot_keys = skim.keys;
   std::ranges::stable_sort(profile.hot_keys, std::greater{}, &HotKey::rows);
   int64_t other_rows = skim.rows;

@@ -22,11 +22,13 @@ struct Skim {
 [[nodiscard]] Skim skim_first_rows(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,
                                    int64_t rows);
 
-/// One scan of the key. It keeps every row of the `asked` keys, and of the others about as many whatever the size.
+/// One scan of the key. It keeps every row of the `asked` keys, and of the others as many as a megabyte of the input
+/// has. The frame's size must be known.
 [[nodiscard]] Skim skim_sample(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,
                                const std::vector<KeyText>& asked);
 
-/// Takes the other keys to be spread evenly, and assumes what a profile says of whole rows.
+/// Takes the other keys to be spread evenly. The rows' sizes are unknown, so it assumes those that make a remedy most
+/// likely: large in the shuffle, and small in a broadcast.
 [[nodiscard]] KeyProfile rough_profile(const Session& session, const SparkFrame& frame, std::vector<KeyColumn> key,
                                        const Skim& skim);
 

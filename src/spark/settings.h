@@ -112,6 +112,7 @@ struct Settings {
 
   std::string extensions, extension_mode = "fix", looks_for_explosions = "auto";
   bool splits_rebalance = true, reads_shuffles_locally = true;
+  bool extension_cuts_writes = true;
 };
 
 }  // namespace unskew

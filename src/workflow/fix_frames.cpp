@@ -116,9 +116,11 @@ class Fixer {
     for (KeyProfile& profile : glance.rough_profiles())
       counts.push_back(std::make_unique<KnownCounts>(std::move(profile)));
     if (counts.empty()) return std::nullopt;
-    Advice advice = plan_with(inputs, counts);
+    // Whether AQE broadcasts or splits depends on the rows' sizes, so neither may be relied on.
+    Settings settings = session_.settings;
+    settings.adaptive_broadcast_bytes = -1;
+    Advice advice = plan_with(inputs, counts, settings);
     Remedy& best = advice.remedies.front();
-    // Whether AQE splits depends on the rows' sizes, which were only assumed.
     if (!best.is_none() || best.prediction.value_or(Prediction()).aqe_splits) return std::nullopt;
     best.reason = "by a sample of each side, " + best.reason;
     return build_best(std::move(advice));
@@ -134,9 +136,9 @@ class Fixer {
     }
   }
 
-  [[nodiscard]] Advice plan_with(const FrameInputs& inputs, const InputCounts& counts) const {
+  [[nodiscard]] Advice plan_with(const FrameInputs& inputs, const InputCounts& counts, const Settings& settings) const {
     const PlanOptions options{
-        .settings = session_.settings,
+        .settings = settings,
         .cores = session_.cores,
         .broadcast_budget_bytes = request_.broadcast_budget_bytes.value_or(broadcast_budget(session_)),
         .salt_columns = request_.salt_columns,
@@ -152,14 +154,15 @@ class Fixer {
   }
 
   [[nodiscard]] Advice advise(const FrameInputs& inputs) const {
+    const Settings& settings = session_.settings;
     if (request_.is_prebuilt) throw Error("a remedy needs the aggregates as SQL, such as \"sum(amount) AS total\"");
-    if (request_.hints.spares_a_job()) return plan_with(inputs, inputs.hinted());
+    if (request_.hints.spares_a_job()) return plan_with(inputs, inputs.hinted(), settings);
     if (!request_.remedy.empty()) {
-      Advice advice = plan_with(inputs, inputs.hinted());
+      Advice advice = plan_with(inputs, inputs.hinted(), settings);
       const Remedy& named = advice.find(request_.remedy);
       if (named.rewrite && named.hot_keys.empty()) return advice;
     }
-    return plan_with(inputs, inputs.counted());
+    return plan_with(inputs, inputs.counted(), settings);
   }
 
   /// Tries the remedies in order, since Spark may refuse one that leaves a reference in a condition ambiguous.

@@ -100,6 +100,16 @@ def test_a_sample_suffices_only_where_no_remedy_would_pay(key, users, repeats, i
     assert (counted.remedies[0].name == "none") == is_left
 
 
+def test_a_sample_does_not_take_few_rows_for_a_small_broadcast(visits, tmp_path, caplog):
+    with local_spark("wide", SCALED_SETTINGS) as spark:
+        text = "concat_ws('', transform(sequence(1, 16), i -> md5(string(id * i))))"
+        spark.range(2000).selectExpr("id AS late", f"{text} AS text").write.parquet(str(tmp_path / "users"))
+        sides = spark.read.parquet(str(visits / "visits")), spark.read.parquet(str(tmp_path / "users"))
+        unskew.join(*sides, "late", "left", grouped=True)
+    assert "left outer join on late" in caplog.text
+    assert "left as it is" not in caplog.text
+
+
 def test_with_the_extension_a_call_that_it_covers_runs_no_job(tmp_path):
     job = """
 import json
@@ -114,11 +124,13 @@ calls = [
     lambda: unskew.dedup(rows, "k", "id", keep_nulls=True),
     lambda: unskew.repartition(rows, "k", write=True),
     lambda: unskew.window(rows, "k", "sum(x) AS total", order="id"),
+    lambda: (spark.conf.set("spark.unskew.writes", "false"), unskew.repartition(rows, "k", write=True)),
 ]
 has_run_a_job = []
-for call in calls:
+for number, call in enumerate(calls):
+    spark.sparkContext.setJobGroup(str(number), "")
     call()
-    has_run_a_job.append(bool(spark.sparkContext.statusTracker().getJobIdsForGroup()))
+    has_run_a_job.append(bool(spark.sparkContext.statusTracker().getJobIdsForGroup(str(number))))
 print(json.dumps(has_run_a_job))
 """
-    assert json.dumps([False] * 4 + [True]) in submit(job, tmp_path, with_extension()).stdout
+    assert json.dumps([False] * 4 + [True] * 2) in submit(job, tmp_path, with_extension()).stdout
