@@ -13,7 +13,7 @@ namespace {
 
 /// Below this, a whole count takes no longer.
 constexpr int64_t kSmallestGlancedBytes = 32 * kMiB;
-constexpr int64_t kLargerSideRows = 20'000, kSmallerSideRows = 250'000;
+constexpr int64_t kLargerSideRows = 4000, kSmallerSideRows = 250'000;
 /// A key with more of the rows is likely to be worth a remedy.
 constexpr double kLargestSampledShare = 0.15;
 /// With these, a key that a count would list is seen about ten times.
@@ -60,8 +60,7 @@ std::optional<std::string> JoinGlance::why_aqe_copes(const JoinQuery& query) {
 /// A rare key explodes if the other side repeats it, so each side counts the other's listed keys exactly.
 std::vector<KeyProfile> JoinGlance::rough_profiles() {
   // Where a key is known to repeat on the smaller side, its share of the larger one's first rows decides nothing.
-  const bool has_repeats = smaller_head_ && !smaller_head_->keys.empty();
-  if (!is_worthwhile_ || (!has_repeats && top_share() > kLargestSampledShare)) return {};
+  if (!is_worthwhile_ || (repeated_keys().empty() && top_share() > kLargestSampledShare)) return {};
   std::array<Skim, 2> skims;
   Skim& smaller = skims.at(smaller_) = smaller_head();
   const bool is_whole = smaller.rows < kSmallerSideRows;
@@ -78,11 +77,10 @@ std::vector<KeyProfile> JoinGlance::rough_profiles() {
           rough_profile(session_, frames_[1], keys_[1], skims[1])};
 }
 
+std::vector<KeyText> JoinGlance::repeated_keys() const { return values_in(smaller_head_.value_or(Skim())); }
+
 double JoinGlance::top_share() {
-  if (!top_share_) {
-    const Skim head = skim_first_rows(session_, frames_[larger_], keys_[larger_], kLargerSideRows);
-    top_share_ = head.keys.empty() ? 0 : ratio(head.keys.front().rows, head.rows);
-  }
+  if (!top_share_) top_share_ = top_share_of_first_rows(session_, frames_[larger_], keys_[larger_], kLargerSideRows);
   return *top_share_;
 }
 

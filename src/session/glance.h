@@ -24,6 +24,9 @@ class JoinGlance {
   /// Good enough to tell that no remedy pays, but not to build one. Empty if a count will be needed anyway.
   [[nodiscard]] std::vector<KeyProfile> rough_profiles();
 
+  /// The keys that it has seen repeat on the smaller side. They may explode though they are too rare for a sample.
+  [[nodiscard]] std::vector<KeyText> repeated_keys() const;
+
  private:
   /// Of the larger side's first rows, the share that the commonest key has.
   double top_share();

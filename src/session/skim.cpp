@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <ranges>
 
 #include "base/text.h"
@@ -14,7 +15,6 @@
 namespace unskew {
 namespace {
 
-constexpr int64_t kHarmlessRepeats = 4;
 constexpr int64_t kSampledBytes = kMiB;
 
 int64_t partitions_of(const Session& session) {
@@ -26,7 +26,7 @@ int64_t partitions_of(const Session& session) {
 Skim summarize(const Session& session, const Probe& groups, const std::vector<KeyColumn>& key, size_t asked) {
   const std::string names = join(for_each_key_part(key, "{0}"));
   const std::string listed =
-      fmt::format("collect_list(if(asked OR seen > {}, struct(asked, n, {}), NULL))", kHarmlessRepeats, names);
+      fmt::format("collect_list(if(asked OR seen > {}, struct(asked, n, {}), NULL))", Skim::kHarmlessRepeats, names);
   std::vector<std::string> cells = {
       "string(seen)", "string(n)", "string(task + 1)", "string(col.n)",
       fmt::format("string(pmod(hash({}), {}))", join(for_each_key_part(key, "col.{0}")), partitions_of(session))};
@@ -51,6 +51,16 @@ Skim summarize(const Session& session, const Probe& groups, const std::vector<Ke
 }
 
 }  // namespace
+
+double top_share_of_first_rows(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,
+                               int64_t rows) {
+  const std::string hash = fmt::format("string(xxhash64({}))", join(for_each_key_part(key, "{1}")));
+  const std::vector<TextRow> hashes = session.link.collect(frame.rows.select({hash}).limit(rows));
+  std::map<TextRow, int64_t> counts;
+  int64_t most = 0;
+  for (const TextRow& each : hashes) most = std::max(most, ++counts[each]);
+  return most > Skim::kHarmlessRepeats ? ratio(most, std::ssize(hashes)) : 0;
+}
 
 Skim skim_first_rows(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key, int64_t rows) {
   const Probe groups = frame.rows.select(for_each_key_part(key, "{1} AS {0}"))

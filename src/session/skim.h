@@ -10,13 +10,18 @@ namespace unskew {
 
 struct Skim {
   static constexpr size_t kMaxKeys = 32;
+  static constexpr int64_t kHarmlessRepeats = 4;
 
   int64_t seen_rows = 0;
   int64_t rows = 0;  ///< That those stand for.
   int64_t tasks = 0;
-  /// Those that were asked for, and then the largest of those that were seen more than four times.
+  /// Those that were asked for, and then the largest of those that were seen more often than is harmless.
   std::vector<HotKey> keys;
 };
+
+/// Of so many first rows, the share that the commonest key has. They are counted here, which is quicker for a few.
+[[nodiscard]] double top_share_of_first_rows(const Session& session, const SparkFrame& frame,
+                                             const std::vector<KeyColumn>& key, int64_t rows);
 
 /// One task, which stops after so many rows.
 [[nodiscard]] Skim skim_first_rows(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,

@@ -54,7 +54,7 @@ class Fixer {
       if (auto reason = read_plan(); reason && request_.remedy.empty()) return leave(std::move(*reason));
       const FrameInputs inputs(session_, request_.operation, request_.hints);
       require_comparable_keys();
-      if (auto advice = leave_without_a_count(inputs)) return std::move(*advice);
+      if (auto reason = why_not_to_count(inputs)) return leave(std::move(*reason));
       return build_best(advise(inputs));
     } catch (const OptionError&) {
       throw;
@@ -103,27 +103,26 @@ class Fixer {
     return std::nullopt;
   }
 
-  std::optional<Advice> leave_without_a_count(const FrameInputs& inputs) {
+  std::optional<std::string> why_not_to_count(const FrameInputs& inputs) {
     if (!request_.hints.looks_cheaply() || request_.hints.spares_a_job() || !request_.remedy.empty())
       return std::nullopt;
     if (extension_covers(session_, inputs.frames, request_.operation))
-      return leave("unskew's extension balances it inside Spark");
+      return "unskew's extension balances it inside Spark";
     if (join_ == nullptr) return std::nullopt;
     JoinGlance glance(session_, inputs.frames, inputs.hashed_keys());
-    if (auto reason = glance.why_aqe_copes(*join_)) return leave(std::move(*reason));
+    if (auto reason = glance.why_aqe_copes(*join_)) return reason;
 
     InputCounts counts;
     for (KeyProfile& profile : glance.rough_profiles())
       counts.push_back(std::make_unique<KnownCounts>(std::move(profile)));
+    request_.hints.suspects = glance.repeated_keys();
     if (counts.empty()) return std::nullopt;
     // Whether AQE broadcasts or splits depends on the rows' sizes, so neither may be relied on.
     Settings settings = session_.settings;
     settings.adaptive_broadcast_bytes = -1;
-    Advice advice = plan_with(inputs, counts, settings);
-    Remedy& best = advice.remedies.front();
-    if (!best.is_none() || best.prediction.value_or(Prediction()).aqe_splits) return std::nullopt;
-    best.reason = "by a sample of each side, " + best.reason;
-    return build_best(std::move(advice));
+    settings.skew_join = false;
+    if (!plan_with(inputs, counts, settings).remedies.front().is_none()) return std::nullopt;
+    return "by a sample of each side, no remedy would save much time; sample=1 counts all rows";
   }
 
   void require_comparable_keys() const {

@@ -17,7 +17,7 @@ struct DataHints {
   std::vector<std::optional<KeyProfile>> profiles;  ///< Saved ones, by input.
   std::optional<std::vector<KeyText>> hot_keys;
   std::optional<Side> hot_side;   ///< Of a join. Otherwise the one that Spark takes to be larger.
-  std::vector<KeyText> suspects;  ///< Keys that a diagnosis blamed, which a count must not miss.
+  std::vector<KeyText> suspects;  ///< Keys that a diagnosis or a glance blamed, which a count must not miss.
   std::optional<double> sample_fraction;
   std::optional<bool> is_deterministic;
   bool is_applied_at_once = false;  ///< The plan is neither shown nor saved.
