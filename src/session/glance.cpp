@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "base/units.h"
+#include "session/skim.h"
 #include "spark/aqe.h"
 
 namespace unskew {
@@ -44,7 +45,7 @@ std::optional<std::string> JoinGlance::why_aqe_copes(const JoinQuery& query) {
                              can_divide(query.type, larger_ == 0 ? Side::left : Side::right) &&
                              query.has_plain_shuffles && !query.partitioning_is_reused &&
                              settings.initial_shuffle_partitions() <= settings.max_accurate_partitions;
-  if (!is_worthwhile_ || !aqe_may_split || !smaller_head().keys.empty()) return std::nullopt;
+  if (!is_worthwhile_ || !aqe_may_split) return std::nullopt;
 
   const int64_t key_bytes = scaled(bytes_, top_share());
   const int64_t partition_bytes = bytes_ / settings.initial_shuffle_partitions();
@@ -53,40 +54,38 @@ std::optional<std::string> JoinGlance::why_aqe_copes(const JoinQuery& query) {
   const bool is_split = top_share() < 0.99 && key_bytes > 2 * std::max(settings.advisory_bytes,
                                                                        skew_threshold_bytes(settings, partition_bytes));
   if (!is_even && !is_split) return std::nullopt;
+  repeated_keys_ = values_in(skim_first_rows(session_, frames_[smaller_], keys_[smaller_], kSmallerSideRows));
+  if (!repeated_keys_.empty()) return std::nullopt;
   return fmt::format("by the first rows of each side, {}; sample=1 counts them all",
                      is_even ? "no key is hot, and AQE would split one" : "AQE splits the hot partition");
 }
 
-/// A rare key explodes if the other side repeats it, so each side counts the other's listed keys exactly.
+/// A rare key explodes if the other side repeats it, so a key that one side lists must be known on the other too.
 std::vector<KeyProfile> JoinGlance::rough_profiles() {
-  // Where a key is known to repeat on the smaller side, its share of the larger one's first rows decides nothing.
-  if (!is_worthwhile_ || (repeated_keys().empty() && top_share() > kLargestSampledShare)) return {};
-  std::array<Skim, 2> skims;
-  Skim& smaller = skims.at(smaller_) = smaller_head();
-  const bool is_whole = smaller.rows < kSmallerSideRows;
-  if (smaller.keys.size() >= (is_whole ? Skim::kMaxKeys : 1)) return {};
-  const Skim& larger = skims.at(larger_) = skim_sample(session_, frames_[larger_], keys_[larger_], values_in(smaller));
-  if (larger.seen_rows < kFewestSampledRows) return {};
-  if (!is_whole) {
-    const std::vector<KeyText> asked = values_in(larger);
-    smaller = skim_sample(session_, frames_[smaller_], keys_[smaller_], asked);
-    const auto was_asked = [&](const HotKey& key) { return std::ranges::contains(asked, key.values); };
-    if (smaller.seen_rows < kFewestSampledRows || !std::ranges::all_of(smaller.keys, was_asked)) return {};
+  if (!is_worthwhile_ || repeated_keys_.size() >= Skim::kMaxKeys || top_share() > kLargestSampledShare) {
+    repeated_keys_.clear();  // They may have much of the larger side, which would be slow to count exactly.
+    return {};
   }
+  std::array<Skim, 2> skims;
+  const auto sample = [&](size_t side, const std::vector<KeyText>& asked) {
+    const Skim& skim = skims.at(side) = skim_sample(session_, frames_[side], keys_[side], asked);
+    return skim.seen_rows >= std::min(kFewestSampledRows, skim.rows);
+  };
+  if (!sample(larger_, repeated_keys_)) return {};
+  std::vector<KeyText> known = values_in(skims.at(larger_));
+  known.append_range(repeated_keys_);
+  if (!sample(smaller_, known)) return {};
+  std::vector<KeyText> others = values_in(skims.at(smaller_));
+  std::erase_if(others, [&](const KeyText& values) { return std::ranges::contains(known, values); });
+  repeated_keys_.append_range(others);
+  if (!others.empty()) return {};
   return {rough_profile(session_, frames_[0], keys_[0], skims[0]),
           rough_profile(session_, frames_[1], keys_[1], skims[1])};
 }
 
-std::vector<KeyText> JoinGlance::repeated_keys() const { return values_in(smaller_head_.value_or(Skim())); }
-
 double JoinGlance::top_share() {
   if (!top_share_) top_share_ = top_share_of_first_rows(session_, frames_[larger_], keys_[larger_], kLargerSideRows);
   return *top_share_;
-}
-
-const Skim& JoinGlance::smaller_head() {
-  if (!smaller_head_) smaller_head_ = skim_first_rows(session_, frames_[smaller_], keys_[smaller_], kSmallerSideRows);
-  return *smaller_head_;
 }
 
 }  // namespace unskew

@@ -6,12 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "model/key_profile.h"
 #include "model/query.h"
-#include "session/skim.h"
+#include "session/session.h"
 
 namespace unskew {
 
-/// It runs each job once, when that is first needed. Inputs that are small, of unknown size, or more than a scan get no
+/// Inputs that are small, of unknown size, or more than a scan get no
 /// answer.
 class JoinGlance {
  public:
@@ -24,13 +25,12 @@ class JoinGlance {
   /// Good enough to tell that no remedy pays, but not to build one. Empty if a count will be needed anyway.
   [[nodiscard]] std::vector<KeyProfile> rough_profiles();
 
-  /// The keys that it has seen repeat on the smaller side. They may explode though they are too rare for a sample.
-  [[nodiscard]] std::vector<KeyText> repeated_keys() const;
+  /// After `rough_profiles`: keys that repeat on the smaller side, and may be too rare for a sample of the larger.
+  [[nodiscard]] const std::vector<KeyText>& repeated_keys() const { return repeated_keys_; }
 
  private:
   /// Of the larger side's first rows, the share that the commonest key has.
   double top_share();
-  const Skim& smaller_head();
 
   const Session& session_;
   std::span<const SparkFrame> frames_;
@@ -39,7 +39,7 @@ class JoinGlance {
   int64_t bytes_;
   bool is_worthwhile_;
   std::optional<double> top_share_;
-  std::optional<Skim> smaller_head_;
+  std::vector<KeyText> repeated_keys_;
 };
 
 }  // namespace unskew

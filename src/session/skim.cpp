@@ -16,6 +16,8 @@ namespace unskew {
 namespace {
 
 constexpr int64_t kSampledBytes = kMiB;
+/// An input of so few megabytes is read sooner by one task than shuffled.
+constexpr uint64_t kLargestWeightOfOneTask = 16;
 
 int64_t partitions_of(const Session& session) {
   return std::min(kMaxPartitions, session.settings.initial_shuffle_partitions());
@@ -79,7 +81,7 @@ Skim skim_sample(const Session& session, const SparkFrame& frame, const std::vec
                                                   "spark_partition_id() AS task",
                                                   "hash(monotonically_increasing_id()) AS draw"});
   const Probe sample = frame.rows.select(columns).where(fmt::format("asked OR (draw & {}) = 0", weight - 1));
-  const Probe groups = in_few_tasks(session, sample)
+  const Probe groups = (weight <= kLargestWeightOfOneTask ? sample.coalesce(1) : in_few_tasks(session, sample))
                            .aggregate(for_each_key_part(key, "{0}"),
                                       {"count(*) AS seen", fmt::format("sum(if(asked, 1, {})) AS n", weight),
                                        "max(task) AS task", "max(asked) AS asked"});

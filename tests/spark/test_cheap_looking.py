@@ -1,6 +1,7 @@
 """What the package's calls cost, by the queries that they run on real Spark."""
 
 import json
+import re
 
 import pytest
 
@@ -79,12 +80,9 @@ def visits(tmp_path_factory):
     [
         ("even", 200_000, 1, True),
         ("warm", 200_000, 1, True),
-        ("warm", 300_000, 1, True),
-        ("rare", 200_000, 20_000, True),
+        ("warm", 3_000, 1, True),
         ("late", 200_000, 1, False),
-        ("late", 300_000, 1, False),
         ("warm", 200_000, 500, False),
-        ("warm", 300_000, 500, False),
     ],
 )
 def test_a_sample_suffices_only_where_no_remedy_would_pay(key, users, repeats, is_left, visits, tmp_path, caplog):
@@ -98,6 +96,19 @@ def test_a_sample_suffices_only_where_no_remedy_would_pay(key, users, repeats, i
     assert ("left as it is: by a sample of each side" in caplog.text) == is_left
     assert ("left as it is" in caplog.text) == is_left
     assert (counted.remedies[0].name == "none") == is_left
+
+
+@pytest.mark.parametrize(("how", "is_counted"), [("inner", False), ("full", True)])
+def test_a_rare_key_that_the_other_side_repeats_is_counted_exactly(how, is_counted, visits, tmp_path, caplog):
+    """Its 100 rows make 2M with their partners. Only where AQE may split does a glance name it before the sample."""
+    with local_spark("rare", SCALED_SETTINGS | logging_to(tmp_path / "logs")) as spark:
+        spark.range(220_000).selectExpr("greatest(0, id - 19999) AS rare", "id").write.parquet(str(tmp_path / "users"))
+        sides = spark.read.parquet(str(visits / "visits")), spark.read.parquet(str(tmp_path / "users"))
+        unskew.join(*sides, "rare", how, broadcast_budget="1m")
+    assert "left as it is" in caplog.text
+    assert ("by a sample of each side" not in caplog.text) == is_counted
+    scans_of_visits = [plan for plan in own_queries(tmp_path / "logs") if "/visits]" in plan and "AS asked" in plan]
+    assert re.search(r"rare#\d+L <=> 0", scans_of_visits[-1])
 
 
 def test_a_sample_does_not_take_few_rows_for_a_small_broadcast(visits, tmp_path, caplog):
