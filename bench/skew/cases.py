@@ -235,6 +235,22 @@ CASES = [
         expected="no change",
     ),
     Case(
+        "running sum on even keys",
+        lambda t: _with_running_sum(t.orders("payer_id"), "payer_id"),
+        lambda t: _with_running_sum(_salt(t.orders("payer_id")), "payer_id", "salt").drop("salt"),
+        lambda t: unskew.window(t.orders("payer_id"), "payer_id", "sum(amount) AS total", order="placed_at"),
+        expected="no change",
+        with_extension=False,
+    ),
+    Case(
+        "repartition on even keys",
+        lambda t: t.orders("payer_id").repartition("payer_id"),
+        lambda t: _salt(t.orders("payer_id")).repartition("payer_id", "salt").drop("salt"),
+        lambda t: unskew.repartition(t.orders("payer_id"), "payer_id"),
+        expected="no change",
+        with_extension=False,
+    ),
+    Case(
         "AQE's join, from a saved plan",
         joins.inner,
         lambda t: _salted_join(*_orders_and_customers(t), "customer_id", "inner", "left"),

@@ -28,18 +28,17 @@ std::vector<KeyText> values_in(const Skim& skim) {
 
 }  // namespace
 
-JoinGlance::JoinGlance(const Session& session, std::span<const SparkFrame> frames,
-                       std::span<const std::vector<KeyColumn>> keys)
+Glance::Glance(const Session& session, std::span<const SparkFrame> frames, std::span<const std::vector<KeyColumn>> keys)
     : session_(session),
       frames_(frames),
       keys_(keys),
-      larger_(frames[0].estimated_bytes >= frames[1].estimated_bytes ? 0 : 1),
-      smaller_(1 - larger_),
+      larger_(frames.front().estimated_bytes >= frames.back().estimated_bytes ? 0 : 1),
+      smaller_(frames.size() - 1 - larger_),
       bytes_(frames[larger_].estimated_bytes.value_or(0)),
       is_worthwhile_(std::ranges::all_of(frames, is_sized_scan) && bytes_ >= kSmallestGlancedBytes) {}
 
 /// First rows miss a key that is stored together elsewhere. So they are trusted only where AQE would split such a key.
-std::optional<std::string> JoinGlance::why_aqe_copes(const JoinQuery& query) {
+std::optional<std::string> Glance::why_aqe_copes(const JoinQuery& query) {
   const Settings& settings = session_.settings;
   const bool aqe_may_split = settings.adaptive && settings.skew_join &&
                              can_divide(query.type, larger_ == 0 ? Side::left : Side::right) &&
@@ -61,7 +60,7 @@ std::optional<std::string> JoinGlance::why_aqe_copes(const JoinQuery& query) {
 }
 
 /// A rare key explodes if the other side repeats it, so a key that one side lists must be known on the other too.
-std::vector<KeyProfile> JoinGlance::rough_profiles() {
+std::vector<KeyProfile> Glance::rough_profiles() {
   if (!is_worthwhile_ || repeated_keys_.size() >= Skim::kMaxKeys || top_share() > kLargestSampledShare) {
     repeated_keys_.clear();  // They may have much of the larger side, which would be slow to count exactly.
     return {};
@@ -72,6 +71,7 @@ std::vector<KeyProfile> JoinGlance::rough_profiles() {
     return skim.seen_rows >= std::min(kFewestSampledRows, skim.rows);
   };
   if (!sample(larger_, repeated_keys_)) return {};
+  if (frames_.size() == 1) return {rough_profile(session_, frames_[0], keys_[0], skims[0])};
   std::vector<KeyText> known = values_in(skims.at(larger_));
   known.append_range(repeated_keys_);
   if (!sample(smaller_, known)) return {};
@@ -83,7 +83,7 @@ std::vector<KeyProfile> JoinGlance::rough_profiles() {
           rough_profile(session_, frames_[1], keys_[1], skims[1])};
 }
 
-double JoinGlance::top_share() {
+double Glance::top_share() {
   if (!top_share_) top_share_ = top_share_of_first_rows(session_, frames_[larger_], keys_[larger_], kLargerSideRows);
   return *top_share_;
 }

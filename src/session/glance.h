@@ -1,4 +1,4 @@
-// A look at a few rows of a join's inputs, which often shows that they need not be counted.
+// A look at a few rows of an operation's inputs, which often shows that they need not be counted.
 #pragma once
 
 #include <optional>
@@ -14,10 +14,10 @@ namespace unskew {
 
 /// Inputs that are small, of unknown size, or more than a scan get no
 /// answer.
-class JoinGlance {
+class Glance {
  public:
   /// `keys` are those of `frames`, in the types that Spark hashes. All must outlive it.
-  JoinGlance(const Session& session, std::span<const SparkFrame> frames, std::span<const std::vector<KeyColumn>> keys);
+  Glance(const Session& session, std::span<const SparkFrame> frames, std::span<const std::vector<KeyColumn>> keys);
 
   /// Why the join may be left to AQE, if the first rows of each side show that.
   [[nodiscard]] std::optional<std::string> why_aqe_copes(const JoinQuery& query);
@@ -29,13 +29,13 @@ class JoinGlance {
   [[nodiscard]] const std::vector<KeyText>& repeated_keys() const { return repeated_keys_; }
 
  private:
-  /// Of the larger side's first rows, the share that the commonest key has.
+  /// Of the larger input's first rows, the share that the commonest key has.
   double top_share();
 
   const Session& session_;
   std::span<const SparkFrame> frames_;
   std::span<const std::vector<KeyColumn>> keys_;
-  size_t larger_, smaller_;
+  size_t larger_, smaller_;  ///< The same, if there is one input.
   int64_t bytes_;
   bool is_worthwhile_;
   std::optional<double> top_share_;

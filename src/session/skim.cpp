@@ -75,7 +75,7 @@ Skim skim_first_rows(const Session& session, const SparkFrame& frame, const std:
 
 Skim skim_sample(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,
                  const std::vector<KeyText>& asked) {
-  const uint64_t weight = std::bit_ceil<uint64_t>(frame.estimated_bytes.value_or(0) / kSampledBytes);
+  const auto weight = std::bit_ceil<uint64_t>(frame.estimated_bytes.value_or(0) / kSampledBytes);
   std::vector<std::string> columns = for_each_key_part(key, "{1} AS {0}");
   columns.append_range(std::array<std::string, 3>{fmt::format("coalesce({}, false) AS asked", is_among_sql(key, asked)),
                                                   "spark_partition_id() AS task",

@@ -103,14 +103,14 @@ class Fixer {
     return std::nullopt;
   }
 
+  /// If a count is needed after all, it leaves the keys that this must not miss among the hints.
   std::optional<std::string> why_not_to_count(const FrameInputs& inputs) {
     if (!request_.hints.looks_cheaply() || request_.hints.spares_a_job() || !request_.remedy.empty())
       return std::nullopt;
     if (extension_covers(session_, inputs.frames, request_.operation))
       return "unskew's extension balances it inside Spark";
-    if (join_ == nullptr) return std::nullopt;
-    JoinGlance glance(session_, inputs.frames, inputs.hashed_keys());
-    if (auto reason = glance.why_aqe_copes(*join_)) return reason;
+    Glance glance(session_, inputs.frames, inputs.hashed_keys());
+    if (auto reason = join_ != nullptr ? glance.why_aqe_copes(*join_) : std::nullopt) return reason;
 
     InputCounts counts;
     for (KeyProfile& profile : glance.rough_profiles())
@@ -122,7 +122,7 @@ class Fixer {
     settings.adaptive_broadcast_bytes = -1;
     settings.skew_join = false;
     if (!plan_with(inputs, counts, settings).remedies.front().is_none()) return std::nullopt;
-    return "by a sample of each side, no remedy would save much time; sample=1 counts all rows";
+    return "by a sample of the keys, no remedy would save much time; sample=1 counts all rows";
   }
 
   void require_comparable_keys() const {

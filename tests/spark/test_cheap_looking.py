@@ -93,9 +93,18 @@ def test_a_sample_suffices_only_where_no_remedy_would_pay(key, users, repeats, i
         sides = spark.read.parquet(str(visits / "visits")), spark.read.parquet(str(tmp_path / "users"))
         unskew.join(*sides, key, "full", grouped=True)
         counted = unskew.plan(unskew.join, *sides, key, "full", grouped=True)
-    assert ("left as it is: by a sample of each side" in caplog.text) == is_left
+    assert ("left as it is: by a sample of the keys" in caplog.text) == is_left
     assert ("left as it is" in caplog.text) == is_left
     assert (counted.remedies[0].name == "none") == is_left
+
+
+@pytest.mark.parametrize(("key", "is_left"), [("even", True), ("late", False)])
+def test_a_sample_serves_windows_and_repartitions_too(key, is_left, visits, caplog):
+    with local_spark("sample", SCALED_SETTINGS) as spark:
+        rows = spark.read.parquet(str(visits / "visits"))
+        unskew.window(rows, key, "row_number() AS n", order="page")
+        unskew.repartition(rows, key)
+    assert caplog.text.count("by a sample of the keys") == caplog.text.count("left as it is") == 2 * is_left
 
 
 @pytest.mark.parametrize(("how", "is_counted"), [("inner", False), ("full", True)])
@@ -106,7 +115,7 @@ def test_a_rare_key_that_the_other_side_repeats_is_counted_exactly(how, is_count
         sides = spark.read.parquet(str(visits / "visits")), spark.read.parquet(str(tmp_path / "users"))
         unskew.join(*sides, "rare", how, broadcast_budget="1m")
     assert "left as it is" in caplog.text
-    assert ("by a sample of each side" not in caplog.text) == is_counted
+    assert ("by a sample of the keys" not in caplog.text) == is_counted
     scans_of_visits = [plan for plan in own_queries(tmp_path / "logs") if "/visits]" in plan and "AS asked" in plan]
     assert re.search(r"rare#\d+L <=> 0", scans_of_visits[-1])
 
