@@ -100,6 +100,11 @@ def _orders_and_customers(t: Tables) -> tuple[DataFrame, DataFrame]:
     return t.orders("customer_id"), t.customers()
 
 
+def _filtered(key: str) -> Callable[[Tables], tuple[DataFrame, DataFrame]]:
+    """Half of the orders, and their customers."""
+    return lambda t: (t.orders(key).where("amount >= 50000"), t.customers(key))
+
+
 def _with_dimensions(name: str, *dimensions: Query, facts: Query = lambda t: t.orders("customer_id")) -> Case:
     def plain(t: Tables) -> DataFrame:
         return reduce(lambda rows, other: rows.join(other(t), "customer_id"), dimensions, facts(t))
@@ -153,6 +158,7 @@ def save_plan(t: Tables) -> None:
 
 
 _LATEST = "placed_at desc, order_id"
+_LEFT_BY_THE_CALL: dict[str, Any] = {"expected": "no change", "with_extension": False}
 
 CASES = [
     _join("full join", _orders_and_customers, "customer_id", "full", replay_gain=2),
@@ -234,6 +240,8 @@ CASES = [
         lambda t: unskew.join(t.orders("payer_id"), t.customers("payer_id"), "payer_id"),
         expected="no change",
     ),
+    _join("filtered join on even keys", _filtered("payer_id"), "payer_id", "inner", **_LEFT_BY_THE_CALL),
+    _join("filtered join that AQE splits", _filtered("customer_id"), "customer_id", "inner", **_LEFT_BY_THE_CALL),
     Case(
         "running sum on even keys",
         lambda t: _with_running_sum(t.orders("payer_id"), "payer_id"),

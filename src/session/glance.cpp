@@ -14,13 +14,15 @@ namespace {
 
 /// Below this, a whole count takes no longer.
 constexpr int64_t kSmallestGlancedBytes = 32 * kMiB;
+/// One task looks for the smaller side's first rows, and behind a filter it may have to read all of it.
+constexpr int64_t kLargestFilteredSmallerSide = 128 * kMiB;
 constexpr int64_t kLargerSideRows = 4000, kSmallerSideRows = 250'000;
 /// A key with more of the rows is likely to be worth a remedy.
 constexpr double kLargestSampledShare = 0.15;
 /// With these, a key that a count would list is seen about ten times.
 constexpr int64_t kFewestSampledRows = 10'000;
 
-bool is_sized_scan(const SparkFrame& frame) { return frame.is_plain_scan && frame.estimated_bytes; }
+bool is_sized_scan(const SparkFrame& frame) { return frame.is_scan && frame.estimated_bytes; }
 
 std::vector<KeyText> values_in(const Skim& skim) {
   return {std::from_range, skim.keys | std::views::transform(&HotKey::values)};
@@ -44,16 +46,19 @@ std::optional<std::string> Glance::why_aqe_copes(const JoinQuery& query) {
                              can_divide(query.type, larger_ == 0 ? Side::left : Side::right) &&
                              query.has_plain_shuffles && !query.partitioning_is_reused &&
                              settings.initial_shuffle_partitions() <= settings.max_accurate_partitions;
-  if (!is_worthwhile_ || !aqe_may_split) return std::nullopt;
+  const SparkFrame& other = frames_[smaller_];
+  if (!is_worthwhile_ || !aqe_may_split || (other.is_filtered && other.estimated_bytes > kLargestFilteredSmallerSide))
+    return std::nullopt;
 
   const int64_t key_bytes = scaled(bytes_, top_share());
   const int64_t partition_bytes = bytes_ / settings.initial_shuffle_partitions();
   const bool is_even = key_bytes < partition_bytes;
-  // A key with all the first rows may have all of its own in one map task, which AQE cannot split.
-  const bool is_split = top_share() < 0.99 && key_bytes > 2 * std::max(settings.advisory_bytes,
-                                                                       skew_threshold_bytes(settings, partition_bytes));
+  // A filter may leave a key too small for AQE to split. One with all the first rows may lie in a single map task.
+  const bool is_split =
+      !frames_[larger_].is_filtered && top_share() < 0.99 &&
+      key_bytes > 2 * std::max(settings.advisory_bytes, skew_threshold_bytes(settings, partition_bytes));
   if (!is_even && !is_split) return std::nullopt;
-  repeated_keys_ = values_in(skim_first_rows(session_, frames_[smaller_], keys_[smaller_], kSmallerSideRows));
+  repeated_keys_ = values_in(skim_first_rows(session_, other, keys_[smaller_], kSmallerSideRows));
   if (!repeated_keys_.empty()) return std::nullopt;
   return fmt::format("by the first rows of each side, {}; sample=1 counts them all",
                      is_even ? "no key is hot, and AQE would split one" : "AQE splits the hot partition");
@@ -61,7 +66,9 @@ std::optional<std::string> Glance::why_aqe_copes(const JoinQuery& query) {
 
 /// A rare key explodes if the other side repeats it, so a key that one side lists must be known on the other too.
 std::vector<KeyProfile> Glance::rough_profiles() {
-  if (!is_worthwhile_ || repeated_keys_.size() >= Skim::kMaxKeys || top_share() > kLargestSampledShare) {
+  // A sample's weight comes from the input's size, which a filter hides.
+  if (!is_worthwhile_ || std::ranges::any_of(frames_, &SparkFrame::is_filtered) ||
+      repeated_keys_.size() >= Skim::kMaxKeys || top_share() > kLargestSampledShare) {
     repeated_keys_.clear();  // They may have much of the larger side, which would be slow to count exactly.
     return {};
   }

@@ -12,8 +12,7 @@
 
 namespace unskew {
 
-/// Inputs that are small, of unknown size, or more than a scan get no
-/// answer.
+/// Inputs that are small, of unknown size, or more than a scan get no answer.
 class Glance {
  public:
   /// `keys` are those of `frames`, in the types that Spark hashes. All must outlive it.

@@ -51,11 +51,14 @@ SparkFrame::SparkFrame(const Session& session, Probe source)
   has_join = std::ranges::any_of(nodes, [](const PlanNode& node) {
     return node.kind == NodeKind::shuffled_join || node.kind == NodeKind::broadcast_join;
   });
-  is_plain_scan = !nodes.empty() && std::ranges::all_of(nodes, [](const PlanNode& node) {
+  is_scan = !nodes.empty() && std::ranges::all_of(nodes, [](const PlanNode& node) {
+    return node.scan || node.kind == NodeKind::wrapper || node.kind == NodeKind::project ||
+           node.kind == NodeKind::filter;
+  });
+  is_filtered = std::ranges::any_of(nodes, [](const PlanNode& node) {
     const auto only_drops_nulls = [](const Expr& term) { return term.is(Expr::Kind::call, "isnotnull"); };
-    if (node.kind == NodeKind::filter)
-      return std::ranges::all_of(conjuncts_of(node.as<FilterSpec>().condition), only_drops_nulls);
-    return node.scan || node.kind == NodeKind::wrapper || node.kind == NodeKind::project;
+    return node.kind == NodeKind::filter &&
+           !std::ranges::all_of(conjuncts_of(node.as<FilterSpec>().condition), only_drops_nulls);
   });
   unrepeatable_step = find_unrepeatable_step(plan);
   // A plan shows only a function's name, and a UDF may bear that of a built-in one.

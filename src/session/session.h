@@ -35,7 +35,8 @@ struct SparkFrame {
 
   NameMatcher names;
   bool has_join = false;
-  bool is_plain_scan = false;  ///< Only projections follow its files, so its first rows come at once.
+  bool is_scan = false;      ///< Only projections and filters follow its files.
+  bool is_filtered = false;  ///< Then `estimated_bytes` may be far too high, and its first rows may be long in coming.
 
   /// Takes the user's word on whether it gives the same rows each time.
   void declare_deterministic(bool is_deterministic);

@@ -60,6 +60,23 @@ def test_a_glance_suffices_only_where_aqe_would_cope(key, how, other, is_glanced
     assert ("left as it is" in caplog.text) == is_glanced
 
 
+@pytest.mark.parametrize(
+    ("key", "condition", "is_glanced"),
+    [
+        ("payer_id", "amount > 50000", True),
+        ("payer_id", "amount < 0", True),
+        ("payer_id", "payer_id = 'c7' OR amount < 1", False),
+        ("customer_id", "amount > 50000", False),
+    ],
+)
+def test_behind_a_filter_a_glance_suffices_only_for_even_keys(key, condition, is_glanced, tables, caplog):
+    with local_spark("filtered", SCALED_SETTINGS) as spark:
+        t = Tables(spark, tables)
+        unskew.join(t.read("orders").where(condition), t.customers(key).where("name > '4'"), key)
+    assert ("by the first rows of each side, no key is hot" in caplog.text) == is_glanced
+    assert "by a sample" not in caplog.text
+
+
 @pytest.fixture(scope="module")
 def visits(tmp_path_factory):
     """Six million rows in 16 files. The `late` key is hot only after each file's first 50,000 rows."""
