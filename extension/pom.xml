@@ -113,6 +113,7 @@
         <configuration>
           <recompileMode>all</recompileMode>
           <release>${java.release}</release>
+          <sendJavaToScalac>false</sendJavaToScalac>
           <jvmArgs>
             <jvmArg>-XX:TieredStopAtLevel=1</jvmArg>
           </jvmArgs>
@@ -134,6 +135,13 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.13.0</version>
+        <configuration>
+          <release>8</release>
+          <compileSourceRoots>${project.basedir}/src/main/java</compileSourceRoots>
+          <compilerArgument>-Xlint:all,-options,-classfile,-path</compilerArgument>
+          <proc>none</proc>
+          <failOnWarning>true</failOnWarning>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

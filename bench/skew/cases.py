@@ -91,7 +91,7 @@ def _join(
         name,
         lambda t: sides(t)[0].join(sides(t)[1], on, how),
         lambda t: _salted_join(*sides(t), on, how, hot),
-        lambda t: unskew.join(*sides(t), on, how, **options),
+        lambda t: unskew.join(*sides(t), on, how, keep_references=False, **options),
         **case,
     )
 
@@ -206,7 +206,7 @@ CASES = [
         "dedup that keeps NULLs",
         operators.dedup_keeping_nulls,
         lambda t: _salted_dedup(t.orders("referrer_id"), "referrer_id", "referrer_id IS NULL"),
-        lambda t: unskew.dedup(t.orders("referrer_id"), "referrer_id", _LATEST, keep_nulls=True),
+        lambda t: unskew.dedup(t.orders("referrer_id"), "referrer_id", _LATEST, keep_nulls=True, keep_references=False),
         replay_gain=4,
         is_window=True,
     ),

@@ -33,7 +33,7 @@ class Options(TypedDict, total=False):
     deterministic: bool
     """Whether the inputs give the same rows each time they are read. By default, their plans decide."""
     keep_references: bool
-    """Use no remedy after which the inputs' aliases and `df["column"]` stop resolving."""
+    """False also allows the remedies after which the inputs' aliases and `df["column"]` stop resolving."""
     salt_columns: Names
     """The columns that a salt hashes."""
     salts: int

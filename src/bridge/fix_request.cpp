@@ -88,7 +88,7 @@ FixRequest read_fix_options(const Json& request) {
                  .hints = read_hints(request),
                  .salt_columns = texts(request, "salt_columns"),
                  .salt_count = argument<int64_t>(request, "salts"),
-                 .keeps_references = argument<bool>(request, "keep_references").value_or(false)};
+                 .keeps_references = argument<bool>(request, "keep_references")};
   if (const auto plan = argument<std::string>(request, "plan")) {
     fix.saved_remedy = parse_plan(*plan).remedy;
     if (fix.hints.profiles.empty()) fix.hints.hot_keys.emplace();

@@ -54,7 +54,8 @@ bool would_cure(const StageView& view, const Finding& finding) {
   }
   if (!site.input) return false;
   const ShuffleInput& input = view.plan.inputs[*site.input];
-  return may_be_cut(view.plan, input) && is_large_enough(view, finding, input) && may_be_parted(finding, input);
+  return may_be_cut(view.plan, input) && !keeps_its_files(view.plan, input, view.settings) &&
+         is_large_enough(view, finding, input) && may_be_parted(finding, input);
 }
 
 /// The log's own extensions stay. They go into a shell's command, so anything but names of classes is left to the user.

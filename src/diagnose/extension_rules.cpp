@@ -75,7 +75,8 @@ bool takes_pieces(const Plan& plan, const PlanNode& node) {
       return !functions.empty() &&
              std::ranges::all_of(functions, [&](const auto& function) { return runs_in_ranges(plan, function); });
     }
-    default: return node.role() == NodeRole::limit || works_row_by_row(node);
+    // Before any other limit it cuts only if no expression can fail.
+    default: return node.name == "TakeOrderedAndProject" || works_row_by_row(node);
   }
 }
 
@@ -122,6 +123,17 @@ bool lets_pieces_pass(const StagePlan& plan, NodeId node) {
     if (!takes_pieces(*plan.plan, plan[node])) return false;
   }
   return true;
+}
+
+bool keeps_its_files(const StagePlan& plan, const ShuffleInput& input, const Settings& settings) {
+  if (equals_ignoring_case(settings.extension_writes, "true")) return false;
+  const bool has_file_for_each_key =
+      input.spec.origin == ShuffleOrigin::repartition || input.spec.partitioning == Partitioning::single;
+  return std::ranges::any_of(plan.nodes_of(NodeKind::write), [&](NodeId id) {
+    const WriteSpec& write = plan[id].as<WriteSpec>();
+    return (write.is_export || equals_ignoring_case(settings.extension_writes, "false")) &&
+           (write.is_partitioned || has_file_for_each_key);
+  });
 }
 
 bool may_be_cut(const StagePlan& plan, const ShuffleInput& input) {

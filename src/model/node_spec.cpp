@@ -160,12 +160,16 @@ SourceSpec parse_source(const PlanNode& node, NodeRole role) {
 }
 
 WriteSpec parse_write(std::string_view text) {
+  constexpr std::array kExportFormats = {", CSV, [", ", JSON, [", ", Text, [", ", XML, ["};
+  const bool has_export_format =
+      std::ranges::any_of(kExportFormats, [&](std::string_view format) { return text.contains(format); });
   return {.target = std::string(text.substr(0, text.find(','))),
           .is_partitioned =
               text.contains("__partition_columns") || text.contains("false, [") || text.contains("Partition Cols: ["),
           .is_iceberg = text.contains("IcebergWrite("),
           .is_connector = !text.contains("Execute ") && !text.contains("WriteFiles") && !text.contains("ExecV1") &&
-                          !text.contains("Noop")};
+                          !text.contains("Noop"),
+          .is_export = has_export_format && !text.contains("`.`")};
 }
 
 }  // namespace

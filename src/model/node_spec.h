@@ -84,6 +84,7 @@ struct WriteSpec {
   bool is_partitioned = false;
   bool is_iceberg = false;
   bool is_connector = false;  ///< Of any V2 source that stores its rows, and so may ask for a shuffle of its own.
+  bool is_export = false;     ///< Of CSV, JSON, text or XML, to a path that is no table's.
 };
 
 using NodeSpec = std::variant<std::monostate, JoinSpec, ShuffleSpec, ReaderSpec, AggregateSpec, GroupLimitSpec,

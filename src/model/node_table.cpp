@@ -87,7 +87,11 @@ constexpr auto kSparkNodes = std::to_array<NodeNames>({
     {"Aggregate", other, logical_aggregate},
 
     // unskew's extension.
-    {"UnskewArrange, UnskewCarry, UnskewDropRepeats, UnskewRanges, UnskewSieve", other, pieces},
+    {"UnskewBalanced", wrapper, plain, passes_rows_on},
+    {"UnskewRejoin", other, regroups, passes_rows_on},
+    {"UnskewArrange, UnskewCarry, UnskewCheck, UnskewDropRepeats, UnskewRanges, UnskewReadAgain, UnskewReadKept, "
+     "UnskewSieve",
+     other, pieces},
     {"UnskewReadStored", other, first_pass},
 });
 

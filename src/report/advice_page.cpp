@@ -117,9 +117,7 @@ std::string to_line(const Advice& advice) {
       fmt::format("{}: {}: {}", advice.operation, best.is_none() ? "left as it is" : best.name, best.reason)};
   parts.append_range(best.is_none() ? advice.held_back : std::vector{describe_effect(advice, best)});
   if (!best.keeps_references) {
-    parts.emplace_back(
-        "references to the inputs, such as df[\"column\"] and aliases, do not resolve on the result; "
-        "keep_references=True keeps them");
+    parts.emplace_back("references to the inputs, such as df[\"column\"] and aliases, do not resolve on the result");
   }
   std::erase(parts, "");
   return printable(join(parts, " · "));

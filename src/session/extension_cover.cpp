@@ -31,7 +31,7 @@ bool extension_covers(const Session& session, std::span<const SparkFrame> frames
     return false;
   if (const auto* query = std::get_if<JoinQuery>(&operation)) return query->has_plain_shuffles;
   if (const auto* query = std::get_if<RepartitionQuery>(&operation))
-    return query->writes && settings.extension_cuts_writes;
+    return query->writes && !equals_ignoring_case(settings.extension_writes, "false");
   const auto* window = std::get_if<WindowQuery>(&operation);
   return window != nullptr && frames.front().unrepeatable_step.empty() &&
          std::ranges::all_of(window->calls,

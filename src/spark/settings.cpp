@@ -75,7 +75,7 @@ constexpr std::array kEntries = {
     entry<&S::extensions, parse_text>(conf::kExtensions),
     entry<&S::extension_mode, parse_text>(conf::kExtensionMode),
     entry<&S::looks_for_explosions, parse_text>(conf::kExplodingJoins),
-    entry<&S::extension_cuts_writes, parse_flag>("spark.unskew.writes"),
+    entry<&S::extension_writes, parse_text>("spark.unskew.writes"),
 };
 
 }  // namespace

@@ -110,9 +110,8 @@ struct Settings {
   bool case_sensitive = false;
   [[nodiscard]] NameMatcher names() const { return {case_sensitive}; }
 
-  std::string extensions, extension_mode = "fix", looks_for_explosions = "auto";
+  std::string extensions, extension_mode = "fix", looks_for_explosions = "auto", extension_writes = "auto";
   bool splits_rebalance = true, reads_shuffles_locally = true;
-  bool extension_cuts_writes = true;
 };
 
 }  // namespace unskew

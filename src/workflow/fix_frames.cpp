@@ -147,7 +147,13 @@ class Fixer {
     const auto limit = [&](Advice& advice) {
       apply_session_limits(session_, inputs.frames, request_.remedy, advice);
       if (request_.remedy.empty() && request_.saved_remedy.empty()) reject_poor_bargains(counts, advice);
-      if (request_.keeps_references) keep_references(advice);
+      if (!request_.keeps_references) {
+        const std::string asked_for =
+            request_.remedy.empty() ? request_.saved_remedy : advice.find(request_.remedy).name;
+        keep_references(advice, asked_for);
+      } else if (*request_.keeps_references) {
+        keep_references(advice, "");
+      }
     };
     return plan_from(request_.operation, counts, options, {request_.remedy, limit});
   }

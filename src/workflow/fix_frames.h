@@ -23,7 +23,8 @@ struct FixRequest {
   std::vector<std::string> salt_columns;
   std::optional<int64_t> salt_count, broadcast_budget_bytes;
   std::function<void(std::string_view)> warn;
-  bool keeps_references = false;  ///< Forbids the remedies after which the inputs' columns cannot be named.
+  /// Forbids the remedies after which the inputs' columns cannot be named. Unset, it forbids all but the one asked for.
+  std::optional<bool> keeps_references;
 };
 
 /// The first remedy is the one that was built. Where only the help is impossible, it warns and builds the plain

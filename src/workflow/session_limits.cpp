@@ -75,12 +75,18 @@ void apply_session_limits(const Session& session, std::span<const SparkFrame> fr
   }
 }
 
-void keep_references(Advice& advice) {
+void keep_references(Advice& advice, const std::string& excepted) {
+  constexpr std::string_view kWhy =
+      "references such as df[\"column\"] would not resolve on its result; keep_references=False allows that";
   std::vector<Remedy> all = advice.remedies;
   all.append_range(advice.rejected);
   for (const Remedy& remedy : all) {
-    if (!remedy.keeps_references)
-      advice.reject(remedy.name, "it loses the inputs' references, and keep_references=True");
+    if (remedy.keeps_references || remedy.name == excepted) continue;
+    if (advice.remedies.front().name == remedy.name) {
+      advice.held_back.push_back(fmt::format("{} would help, but {}", remedy.name, kWhy));
+      advice.notes.push_back(advice.held_back.back());
+    }
+    advice.reject(remedy.name, std::string(kWhy));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "model/advice.h"
@@ -17,7 +18,7 @@ namespace unskew {
 void apply_session_limits(const Session& session, std::span<const SparkFrame> frames, std::string_view named,
                           Advice& advice);
 
-/// Rejects the remedies after which the inputs' aliases and columns cannot be named.
-void keep_references(Advice& advice);
+/// Rejects the remedies after which the inputs' aliases and columns cannot be named, but for `excepted`.
+void keep_references(Advice& advice, const std::string& excepted);
 
 }  // namespace unskew

@@ -15,6 +15,7 @@ def keyed(spark, hot, cold, rows=6000):
 
 
 def check_join(left, right, how, expected, **options):
+    options["keep_references"] = False
     assert unskew.plan(unskew.join, left, right, "k", how, **options).best.name == expected
     assert_same(left.join(right, "k", how), unskew.join(left, right, "k", how, **options))
 

@@ -51,11 +51,11 @@ def test_aggregate(orders):
 def test_dedup_and_top_n(orders, setting):
     order = ["minute desc", "order_id"]
     keeping_nulls = ranked(orders, "referrer").where("n = 1 OR referrer IS NULL").drop("n")
-    check(keeping_nulls, "route_nulls", unskew.dedup, orders, "referrer", order, keep_nulls=True)
+    check(keeping_nulls, "route_nulls", unskew.dedup, orders, "referrer", order, keep_nulls=True, keep_references=False)
     top_three = ranked(orders, "customer").where("n <= 3").drop("n")
     check(top_three, "none", unskew.top_n, orders, "customer", order, 3)
     with setting("spark.sql.optimizer.windowGroupLimitThreshold", "-1"):
-        check(top_three, "two_stage", unskew.top_n, orders, "customer", order, 3)
+        check(top_three, "two_stage", unskew.top_n, orders, "customer", order, 3, keep_references=False)
     assert unskew.dedup(orders, "customer").count() == orders.select("customer").distinct().count()
 
 
@@ -69,7 +69,7 @@ def test_window(orders):
     )
     with pytest.warns(unskew.UnskewWarning, match="a profile with the order column"):
         check(running, "none", *arguments, order="minute", hot_keys=["VIP"])
-    check(orders.withColumn("total", F.sum("amount").over(by_customer)), "join_back", *arguments)
+    check(orders.withColumn("total", F.sum("amount").over(by_customer)), "join_back", *arguments, keep_references=False)
 
 
 def test_repartition(orders):

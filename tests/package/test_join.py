@@ -29,15 +29,17 @@ def explosive(rows):
     [
         ("inner", "salt"),
         ("left", "salt"),
-        ("right", "two_pass"),
-        ("full", "two_pass"),
+        ("right", "salt_matched"),
+        ("full", "salt_matched"),
         ("semi", "salt"),
         ("anti", "salt"),
     ],
 )
 def test_each_type_by_name_and_by_condition(orders, customers, how, remedy):
     check(orders, customers, "customer", how, remedy)
-    check(orders, customers, orders["customer"] == customers["customer"], how, remedy)
+    condition = orders["customer"] == customers["customer"]
+    result = check(orders, customers, condition, how, remedy)
+    assert_same(*(rows.select(orders["order_id"]) for rows in (orders.join(customers, condition, how), result)))
 
 
 def test_one_call_logs_one_line_and_leaves_nothing_behind(spark, orders, customers, caplog):
@@ -148,7 +150,8 @@ def test_an_input_that_may_change_is_not_read_twice(orders, customers, caplog):
     assert re.search("left as it is: .* two_pass would help, but", caplog.text)
     with pytest.raises(unskew.UnskewError, match="deterministic=True"):
         unskew.join(chancy, customers, "customer", "full", remedy="two_pass")
-    assert unskew.plan(unskew.join, chancy, customers, "customer", "full", deterministic=True).best.name == "two_pass"
+    vouched = {"deterministic": True, "keep_references": False}
+    assert unskew.plan(unskew.join, chancy, customers, "customer", "full", **vouched).best.name == "two_pass"
 
 
 def test_a_salt_never_hashes_a_column_that_may_change(spark, orders, customers, tmp_path):

@@ -1,5 +1,7 @@
 """Where plain Spark works, so does the call, whether or not a key is hot."""
 
+import re
+
 import pytest
 from pyspark.sql import Window
 from pyspark.sql import functions as F
@@ -103,17 +105,27 @@ def test_distinct_keys_under_a_column_condition(orders, customers):
 
 
 @pytest.mark.parametrize("how", ["full", "right"])
-def test_references_are_kept_on_request_and_their_loss_is_said(orders, customers, caplog, how):
-    unskew.join(orders, customers, "customer", how)
-    assert "do not resolve on the result; keep_references=True" in caplog.text
+def test_references_are_kept_unless_they_are_given_up(orders, customers, caplog, how):
     arguments = orders, customers, "customer", how
-    assert unskew.plan(unskew.join, *arguments, keep_references=True).best.name == "salt_matched"
-    plain, kept = orders.join(*arguments[1:]), unskew.join(*arguments, keep_references=True)
+    plain, kept = orders.join(*arguments[1:]), unskew.join(*arguments)
+    assert "salt_matched" in caplog.text
     assert_same(plain, kept)
     unmatched = (orders if how == "right" else customers)["customer"].isNull()
     assert_same(*(rows.where(unmatched).select(orders["amount"], customers["name"]) for rows in (plain, kept)))
-    with pytest.raises(unskew.UnskewError, match="keep_references=True"):
+
+    saved = unskew.plan(unskew.join, *arguments, keep_references=False)
+    for options in ({"keep_references": False}, {"remedy": "two_pass"}, {"plan": saved}):
+        caplog.clear()
+        assert_same(plain, unskew.join(*arguments, **options))
+        assert re.search("two_pass: .* do not resolve on the result", caplog.text)
+    with pytest.raises(unskew.UnskewError, match="would not resolve"):
         unskew.join(*arguments, keep_references=True, remedy="two_pass")
+
+
+def test_a_remedy_that_is_held_back_for_its_references_is_named(orders, caplog):
+    result = unskew.dedup(orders, "referrer", "order_id", keep_nulls=True)
+    assert re.search("route_nulls would help, but .* keep_references=False", caplog.text)
+    assert result.select(orders["amount"]).columns == ["amount"]
 
 
 def test_file_addresses(orders, tmp_path):

@@ -12,7 +12,7 @@ from scenarios.tables import Tables
 
 def join(left: DataFrame, right: DataFrame, on: str | list[str], how: str = "inner", **options: Any) -> DataFrame:
     """The budget is scaled down as Spark's thresholds are. Otherwise most of these joins would just be broadcast."""
-    return unskew.join(left, right, on, how, broadcast_budget="4m", **options)
+    return unskew.join(left, right, on, how, broadcast_budget="4m", keep_references=False, **options)
 
 
 FIXES: dict[str, Callable[[Tables], DataFrame]] = {
@@ -26,7 +26,7 @@ FIXES: dict[str, Callable[[Tables], DataFrame]] = {
     ),
     "many_to_many": lambda t: join(t.orders("product_id"), t.read("offers"), "product_id"),
     "dedup_keeping_nulls": lambda t: unskew.dedup(
-        t.orders("referrer_id"), "referrer_id", "placed_at desc, order_id", keep_nulls=True
+        t.orders("referrer_id"), "referrer_id", "placed_at desc, order_id", keep_nulls=True, keep_references=False
     ),
     "running_sum": lambda t: unskew.window(
         t.orders("customer_id"), "customer_id", "sum(amount) AS total", order="placed_at"

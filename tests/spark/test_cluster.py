@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyspark
+import pytest
 
 import unskew
 from packages import with_extension
@@ -66,6 +67,10 @@ customers = spark.range(0, 9000, 1, 2).selectExpr("id % 6000 AS j", "id AS n")
 folder, trouble_kind = Path(sys.argv[1]), sys.argv[2]
 if sys.argv[3] == "join":
     rows = orders.join(customers, F.expr("k = j AND (id + n) % 3 > 0"), "full")
+elif sys.argv[3] == "sums":
+    # Each piece's partial sums are stored, and end in other digits when its blocks come in another order.
+    joined = orders.join(customers.where("j = n"), F.expr("k = j"))
+    rows = joined.groupBy("k", F.expr("id % 40 AS part")).agg(F.expr("round(sum(1 / (id + 7)), 9) AS n"))
 elif sys.argv[3] == "window":
     by_id = "OVER (PARTITION BY k ORDER BY id)"
     rows = orders.selectExpr("*", f"lag(id) {by_id} AS before").selectExpr("*", f"sum(id - before) {by_id} AS n")
@@ -87,6 +92,12 @@ rows.withColumn("ok", trouble("k", "n")).write.parquet(str(folder / "result"))
 spark.conf.set("spark.unskew.mode", "off")
 print(unskew.verify(rows.withColumn("ok", F.lit(True)), spark.read.parquet(str(folder / "result"))))
 """
+OPERATORS = {
+    "join": ["UnskewSieve", "UnskewReadStored"],
+    "sums": ["UnskewReadStored"],
+    "window": ["UnskewCarry"],
+    "write": ["UnskewSieve", "UnskewReadStored"],
+}
 
 
 def check_pieces(tmp_path, query, trouble, sign, settings):
@@ -103,20 +114,13 @@ def check_pieces(tmp_path, query, trouble, sign, settings):
         in submit(PIECES_JOB, tmp_path, cluster(tmp_path, settings), tmp_path, trouble, query).stdout
     )
     (log,) = (tmp_path / "logs").glob("[!.]*")
-    for expected in (*(["UnskewCarry"] if query == "window" else ["UnskewSieve", "UnskewReadStored"]), sign):
+    for expected in (*OPERATORS[query], sign):
         assert expected in log.read_text(), expected
 
 
-def test_the_extensions_pieces_survive_the_loss_of_an_executor(tmp_path):
-    check_pieces(tmp_path, "join", "kill", '"Reason":"FetchFailed"', {})
-
-
-def test_a_windows_ranges_survive_the_loss_of_an_executor(tmp_path):
-    check_pieces(tmp_path, "window", "kill", '"Reason":"FetchFailed"', {})
-
-
-def test_a_split_write_survives_the_loss_of_an_executor(tmp_path):
-    check_pieces(tmp_path, "write", "kill", '"Reason":"FetchFailed"', {})
+@pytest.mark.parametrize("query", OPERATORS)
+def test_the_extensions_pieces_survive_the_loss_of_an_executor(query, tmp_path):
+    check_pieces(tmp_path, query, "kill", '"Reason":"FetchFailed"', {})
 
 
 def test_the_extensions_pieces_may_run_twice_at_once(tmp_path):

@@ -56,6 +56,11 @@ for number, query in enumerate({list(QUERIES)}):
         spark.conf.set("spark.unskew.mode", mode)
         spark.sparkContext.setJobDescription(f"{{number}} {{mode}}")
         spark.sql(query).write.format("noop").mode("overwrite").save()
+for number, kind in enumerate(["parquet", "csv"], {len(QUERIES)}):
+    for mode in ("off", "fix"):
+        spark.conf.set("spark.unskew.mode", mode)
+        spark.sparkContext.setJobDescription(f"{{number}} {{mode}}")
+        spark.table("hot").repartition("k").write.format(kind).mode("overwrite").save("written")
 """
 
 
@@ -110,7 +115,7 @@ def queries_log(tmp_path_factory):
     return folder / "logs"
 
 
-@pytest.mark.parametrize(("number", "is_curable"), list(enumerate(QUERIES.values())))
+@pytest.mark.parametrize(("number", "is_curable"), list(enumerate([*QUERIES.values(), True, False])))
 def test_so_is_a_query_that_ran_with_it_off(number, is_curable, queries_log):
     findings = findings_of(queries_log)
     off, fix = ([each for each in findings if each["description"] == f"{number} {mode}"] for mode in ("off", "fix"))

@@ -8,7 +8,7 @@ import org.apache.spark.sql.internal.SQLConf
 final case class Settings(
     mode: Mode,
     looksForExplosions: Option[Boolean],
-    balancesWrites: Boolean,
+    writes: Writes,
     recordsValues: Boolean,
     sizes: SizeLimits
 )
@@ -21,6 +21,17 @@ object Mode {
   case object Off extends Mode
 }
 
+/** Which writes may get more files than Spark gives them. */
+sealed trait Writes
+
+object Writes {
+
+  /** All but exports. */
+  case object Auto extends Writes
+  case object Always extends Writes
+  case object Never extends Writes
+}
+
 /** In bytes of a shuffle's compressed blocks, as in Spark's settings. */
 final case class SizeLimits(advisory: Long, skewThreshold: Long, skewFactor: Double)
 
@@ -30,19 +41,24 @@ object Settings {
   val WritesKey: String = "spark.unskew.writes"
   val RecordValuesKey: String = "spark.unskew.recordValues"
 
+  private val WritesChoices =
+    Seq[(String, Writes)]("auto" -> Writes.Auto, "true" -> Writes.Always, "false" -> Writes.Never)
+
+  def writes(conf: SQLConf): Writes = chosen(conf, WritesKey, WritesChoices).getOrElse(Writes.Never)
+
   /** Nothing if the extension is off, or if a setting has a value that it does not take. */
   def active(conf: SQLConf, log: DriverLog): Option[Settings] = {
     def choice[T](key: String, choices: (String, T)*): Option[T] = {
-      val word = conf.getConfString(key, choices.head._1)
-      val chosen = choices.toMap.get(word.trim.toLowerCase(Locale.ROOT))
-      if (chosen.isEmpty) log.warnOnce(s"does nothing: $key takes ${choices.map(_._1).mkString(", ")}, not '$word'")
-      chosen
+      val value = chosen(conf, key, choices)
+      if (value.isEmpty)
+        log.warnOnce(s"does nothing: $key takes ${choices.map(_._1).mkString(", ")}, not '${conf.getConfString(key)}'")
+      value
     }
     for {
       mode <- choice[Mode](ModeKey, "fix" -> Mode.Fix, "observe" -> Mode.Observe, "off" -> Mode.Off)
       if mode != Mode.Off
       looks <- choice(ExplodingJoinsKey, "auto" -> None, "true" -> Some(true), "false" -> Some(false))
-      writes <- choice(WritesKey, "true" -> true, "false" -> false)
+      writes <- choice(WritesKey, WritesChoices: _*)
       values <- choice(RecordValuesKey, "false" -> false, "true" -> true)
     } yield Settings(
       mode,
@@ -56,4 +72,8 @@ object Settings {
       )
     )
   }
+
+  /** The first choice is the default. */
+  private def chosen[T](conf: SQLConf, key: String, choices: Seq[(String, T)]): Option[T] =
+    choices.toMap.get(conf.getConfString(key, choices.head._1).trim.toLowerCase(Locale.ROOT))
 }

@@ -6,7 +6,7 @@ import org.apache.spark.sql.execution.SparkPlan
 final class GuardSuite extends SparkSuite {
   @volatile private var thrown: Throwable = _
 
-  override protected def rule: StageRule = (_: SparkPlan, _: Settings) => throw thrown
+  override protected def rule: (SparkPlan, Settings) => Outcome = (_, _) => throw thrown
 
   private def query = spark.range(100).join(spark.range(50, 200), Seq("id"), "full")
 

@@ -44,6 +44,10 @@ final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
   cures("a distinct count", "SELECT k, count(DISTINCT hot) FROM hot JOIN even USING (k) GROUP BY k")
   cures("joins in a row", "FROM hot JOIN even USING (k) LEFT JOIN also USING (k) SELECT *")
   cures("an aggregated side", "FROM hot JOIN (SELECT k, avg(even) FROM even GROUP BY k) USING (k) SELECT *")
+  cures(
+    "a predicate on the other side's sum of doubles",
+    "FROM hot FULL JOIN (SELECT k + 1 AS j, sum(even / 4) AS s FROM even GROUP BY k) ON k = j AND hot > s SELECT *"
+  )
   cures("a bucketed side", "FROM hot FULL JOIN bucketed USING (k) SELECT *")
   cures("hot rows from one map task", "FROM sorted JOIN even USING (k) SELECT *", _.made)
   cures(
@@ -60,7 +64,7 @@ final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
   )
   leaves("a join before a list", "keeps every value")(joined.groupBy("k").agg("hot" -> "collect_list"))
   leaves("a join before mapPartitions", "may rely on a key's rows being together") {
-    joined.repartition(col("k")).mapPartitions((rows: Iterator[Row]) => Iterator(rows.size))(Encoders.scalaInt).toDF()
+    joined.mapPartitions((rows: Iterator[Row]) => Iterator(rows.size))(Encoders.scalaInt).toDF()
   }
   leaves("a join whose repartition Spark dropped", "partitioned by the key")(joined.repartition(col("k")))
   leaves("the user's own repartition", "own repartition") {
@@ -74,10 +78,8 @@ final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
   leaves("a sort before first", "order of each key's rows") {
     joined.sortWithinPartitions(col("k"), col("hot").desc).groupBy("k").agg("hot" -> "first")
   }
-  leaves("a predicate on a sum of doubles", "may differ when a task runs again") {
-    spark.sql(
-      "FROM hot FULL JOIN (SELECT k + 1 AS j, sum(even / 7) AS s FROM even GROUP BY k) ON k = j AND hot > s SELECT *"
-    )
+  leaves("a predicate on a random value", "r may differ when a task runs again") {
+    spark.sql("FROM (SELECT *, rand() AS r FROM hot) h FULL JOIN even e ON h.k = e.k AND r < even SELECT *")
   }
 
   test("a healthy query has the same plan and the same jobs") {

@@ -1,7 +1,7 @@
 package unskew
 
-import java.util.concurrent.Semaphore
 import java.util.concurrent.atomic.{AtomicInteger, AtomicLong}
+import java.util.concurrent.{ConcurrentLinkedQueue, Semaphore}
 
 import scala.collection.concurrent.TrieMap
 
@@ -18,6 +18,7 @@ final class Load(context: SparkContext) extends SparkListener {
   val jobs: AtomicInteger = new AtomicInteger
   val read: AtomicLong = new AtomicLong
   val made: AtomicLong = new AtomicLong
+  val failures: ConcurrentLinkedQueue[String] = new ConcurrentLinkedQueue
   private val marks = new Semaphore(0)
   private val sampling = TrieMap.empty[Int, Unit]
 
@@ -40,7 +41,12 @@ final class Load(context: SparkContext) extends SparkListener {
   override def onStageSubmitted(stage: SparkListenerStageSubmitted): Unit =
     if (stage.stageInfo.name.startsWith("unskew: sampling")) sampling.update(stage.stageInfo.stageId, ())
 
-  override def onTaskEnd(task: SparkListenerTaskEnd): Unit = if (!sampling.contains(task.stageId)) {
+  override def onTaskEnd(task: SparkListenerTaskEnd): Unit = {
+    if (task.taskInfo.failed) failures.add(task.reason.toString)
+    if (!sampling.contains(task.stageId)) count(task)
+  }
+
+  private def count(task: SparkListenerTaskEnd): Unit = {
     val rows = Option(task.taskMetrics).fold(0L)(_.shuffleReadMetrics.recordsRead)
     read.accumulateAndGet(rows, math.max(_, _))
     for (metric <- task.taskInfo.accumulables if rows > 0 && metric.name.contains("number of output rows"))
@@ -50,7 +56,7 @@ final class Load(context: SparkContext) extends SparkListener {
   /** Events come in order, so all earlier ones are in once a marked job's is. */
   private def awaitEvents(): Unit = {
     context.setLocalProperty("mark", toString)
-    context.parallelize(Seq(1), 1).count()
+    context.emptyRDD[Int].count()
     context.setLocalProperty("mark", null)
     marks.acquire()
   }

@@ -1,6 +1,7 @@
 package unskew
 
-import unskew.tasks.{KeyCounts, Sizes, Store}
+import unskew.choose.Sizes
+import unskew.probe.{KeyCounts, Store}
 
 final class SizesSuite extends munit.FunSuite {
   private val limits = SizeLimits(advisory = 64, skewThreshold = 256, skewFactor = 5)
@@ -23,6 +24,17 @@ final class SizesSuite extends munit.FunSuite {
     assertEquals(sizes.sharesOf(blockBytes = 6400, partitionBytes = 6400, cores = 20), 20)
     assertEquals(sizes.sharesOf(blockBytes = 6400, partitionBytes = 6400, cores = 500), 32)
     assertEquals(sizes.sharesOf(blockBytes = 400, partitionBytes = 6400, cores = 16), 1)
+  }
+
+  test("map tasks' blocks are packed into even ranges that leave none out") {
+    assertEquals(Sizes.mapRanges(Vector.fill(6)(10L), target = 25), Seq(0 until 2, 2 until 4, 4 until 6))
+    assertEquals(Sizes.mapRanges(Vector(0L, 90, 0, 5, 5, 0), target = 30), Seq(0 until 3, 3 until 6))
+    assertEquals(Sizes.mapRanges(Vector(0L, 90, 0), target = 30), Seq(0 until 3))
+    assertEquals(Sizes.mapRanges(Vector(0L, 0), target = 30), Seq(0 until 2))
+  }
+
+  test("lost blocks share what the others leave") {
+    assertEquals(Sizes.estimated(Vector(Some(10L), None, None), total = 70), Vector(10L, 30L, 30L))
   }
 
   test("an exploding task is cut by its output, unless its input is as much work") {

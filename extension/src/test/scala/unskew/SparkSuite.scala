@@ -1,16 +1,15 @@
 package unskew
 
-import java.nio.file.{Files, Paths}
 import java.util.concurrent.ConcurrentLinkedQueue
 
 import scala.concurrent.duration._
 
+import org.apache.spark.UnreliableShuffle
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 import org.apache.spark.sql.{DataFrame, SparkSession}
 
 import unskew.exec.ArrangeExec
-import unskew.walk.BalanceStage
 
 final class RecordingLog extends DriverLog {
   private val lines = new ConcurrentLinkedQueue[String]
@@ -36,24 +35,14 @@ abstract class SparkSuite extends munit.FunSuite {
   override val munitTimeout: Duration = 3.hours
 
   protected val log: RecordingLog = new RecordingLog
-  protected def rule: StageRule = BalanceStage
+  protected def rule: (SparkPlan, Settings) => Outcome = BalanceStage(_, _)
   protected def settings: Map[String, String] = Map.empty
 
   protected lazy val spark: SparkSession = {
-    val defaults = Map(
-      "spark.master" -> "local[2]",
-      "spark.driver.host" -> "127.0.0.1",
-      "spark.ui.enabled" -> "false",
-      "spark.shuffle.compress" -> "false",
-      "spark.sql.artifact.isolation.enabled" -> "false",
-      "spark.sql.warehouse.dir" -> Files.createTempDirectory(Paths.get(""), "warehouse").toAbsolutePath.toString,
-      "spark.sql.autoBroadcastJoinThreshold" -> "-1",
-      "spark.sql.shuffle.partitions" -> "16",
-      "spark.sql.adaptive.advisoryPartitionSizeInBytes" -> "16k",
-      "spark.sql.adaptive.coalescePartitions.minPartitionSize" -> "1b"
-    )
-    val builder = SparkSession.builder().withExtensions(Extension.install(_, log, rule))
-    (defaults ++ settings).foldLeft(builder) { case (so, (key, value)) => so.config(key, value) }.getOrCreate()
+    val session =
+      SparkSession.builder().withExtensions(Hooks.installRule(_, log, rule)).config(LocalSpark(settings)).getOrCreate()
+    UnreliableShuffle.passForSparks(session.sessionState.conf)
+    session
   }
 
   override def beforeEach(context: BeforeEach): Unit = log.take(): Unit

@@ -39,6 +39,11 @@ final class WindowsSuite extends ShapesSuite {
   cures("a window and then a groupBy", s"SELECT k, sum(n) FROM (SELECT k, count(v) $byTime n FROM hot) GROUP BY k")
   cures("sessions", s"SELECT *, sum(gap) $byTime FROM (SELECT *, int(t - lag(t) $byTime > 1) gap FROM hot)")
 
+  cures(
+    "a window after a dedup",
+    s"SELECT k, t, lead(t) $byTime FROM (SELECT *, row_number() OVER (PARTITION BY k, t ORDER BY v) n FROM hot) WHERE n = 1"
+  )
+
   private def over(window: String, table: String = "hot") = spark.sql(s"SELECT *, $window FROM $table")
 
   leaves("another function", "ntile cannot")(over(s"ntile(4) $byTime"))
@@ -57,7 +62,7 @@ final class WindowsSuite extends ShapesSuite {
   leaves("an order by a constant", "no ORDER BY")(over("row_number() OVER (PARTITION BY k ORDER BY 'a')"))
   leaves("a key's last row", "order of each key's rows")(over(s"sum(v) $byTime s").groupBy("k").agg("s" -> "last"))
   leaves("a sample", "Sample may give it other rows")(over(s"sum(v) $byTime", "hot TABLESAMPLE (90 PERCENT)"))
-  leaves("the first of tied rows", "Filter may give it other rows") {
+  leaves("the first of tied rows", "v may differ when a task runs again") {
     over(s"sum(v) $byTime", "(SELECT *, row_number() OVER (PARTITION BY t ORDER BY k) n FROM hot) WHERE n = 1")
   }
 

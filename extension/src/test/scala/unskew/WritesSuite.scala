@@ -1,5 +1,7 @@
 package unskew
 
+import java.nio.file.{Files, Paths}
+
 import scala.util.Random
 
 import org.apache.spark.sql.functions.{col, countDistinct, expr, input_file_name}
@@ -61,8 +63,32 @@ final class WritesSuite extends SparkSuite {
   leaves("mapPartitions", None) {
     save(hot.repartition(col("k")).mapPartitions(identity[Iterator[Row]] _)(hot.encoder).write.partitionBy("k"))
   }
-  leaves("a non-deterministic step", None)(save(hot.repartition(col("k")).withColumn("r", expr("rand()")).write))
+  leaves("a non-deterministic step", Some("a non-deterministic expression in Project may depend on a row's task"))(
+    save(hot.repartition(col("k")).withColumn("r", expr("rand()")).write)
+  )
   leaves("a write if told to", None)(withSettings(Settings.WritesKey -> "false")(save(byKey(hot))))
+
+  private def exportedFiles(write: String => Unit): Int = {
+    val folder = Files.createTempDirectory(Paths.get(""), "export").toAbsolutePath.resolve("out")
+    write(folder.toString)
+    folder.resolve("k=7").toFile.list().count(_.startsWith("part-"))
+  }
+
+  for (format <- Seq("csv", "json", "text"))
+    test(s"an export of $format keeps a hot key's one file, unless told otherwise") {
+      def files = exportedFiles(byKey(hot.selectExpr("k", "string(v) AS v")).format(format).save(_))
+      assertEquals(files, 1)
+      assert(log.take().exists(_.endsWith("spark.unskew.writes=true allows several")))
+      assert(withSettings(Settings.WritesKey -> "true")(files) >= 8)
+    }
+
+  test("so does an export after a window on its key") {
+    val ranked = hot.selectExpr("*", "rank() OVER (PARTITION BY k ORDER BY v) AS r")
+    assertEquals(exportedFiles(ranked.write.partitionBy("k").csv(_)), 1)
+    assert(exportedFiles(ranked.write.partitionBy("k").orc(_)) >= 8)
+  }
+
+  cures("a table of CSV", hot, Some(7))(source => save(byKey(source).format("csv")))
 
   test("leaves a repartition that is not written") {
     val together = hot.repartition(col("k")).rdd.mapPartitions(rows => Iterator(rows.count(_.getLong(0) == 7)))

@@ -1,24 +1,44 @@
 package unskew.join
 
-import unskew.tasks.{Part, Parts, Pieces, Store}
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.plans.InnerLike
+import org.apache.spark.sql.execution.SparkPlan
+
+import unskew.analyse.OnRetry
+import unskew.probe.{Kept, Reread, Store}
+import unskew.tasks.{Part, Parts, Pieces}
+import unskew.{Reason, Refusal}
 
 /** What one task of the new join reads from each side. */
 final case class Cell(left: Option[Part], right: Option[Part])
 
 object Cell {
   def of(side: Side, own: Option[Part], other: Option[Part]): Cell = side.of(Cell(own, other), Cell(other, own))
+
+  /** Every piece of one side with every piece of the other. */
+  def grid(left: Seq[Part], right: Seq[Part]): Seq[Cell] = for (a <- left; b <- right) yield Cell(Some(a), Some(b))
 }
 
-/** A join with the pieces of its inputs, of which at least one is cut. */
-final class CutJoin(val join: ShuffledJoin, leftPieces: Pieces, rightPieces: Pieces) {
-  val tasks: Range = leftPieces.tasks
-  val left: Pieces = computedOnce(Side.Left)
-  val right: Pieces = computedOnce(Side.Right)
+/**
+ * A join with the pieces of its inputs, of which at least one is cut.
+ *
+ * @param onRetry of a side's tasks that are cut, or that are not
+ */
+final class CutJoin(val join: ShuffledJoin, val left: Pieces, val right: Pieces, onRetry: (Side, Boolean) => OnRetry) {
+  val tasks: Range = left.tasks
 
   def pieces(side: Side): Pieces = side.of(left, right)
 
-  /** Every piece of one side with every piece of the other. */
-  def grid(task: Int): Seq[Cell] = for (a <- left.of(task); b <- right.of(task)) yield Cell(Some(a), Some(b))
+  def result: Pieces =
+    if (join.onlyTests) CutSemiJoin(this)
+    else if (!join.joinType.isInstanceOf[InnerLike]) CutOuterJoin(this)
+    else {
+      def partsOf(side: Side) = shared(side, tasks.filter(pieces(side.other).isCut)).withDefault(pieces(side).of)
+      val (lefts, rights) = (partsOf(Side.Left), partsOf(Side.Right))
+      joined(tasks.map(task => Cell.grid(lefts(task), rights(task))))
+    }
+
+  def uncut(task: Int): Seq[Cell] = Cell.grid(left.of(task), right.of(task))
 
   /** Spark's own join, of its original type, on these cells of each original task. */
   def joined(cells: IndexedSeq[Seq[Cell]]): Pieces = {
@@ -28,16 +48,42 @@ final class CutJoin(val join: ShuffledJoin, leftPieces: Pieces, rightPieces: Pie
     new Pieces(plan, cells.map(_.size))
   }
 
-  /** A piece that several tasks read is stored first, unless each would compute the same rows anyway. */
-  private def computedOnce(side: Side): Pieces = {
-    val (own, other) = (side.of(leftPieces, rightPieces), side.of(rightPieces, leftPieces))
-    val shared = tasks.filter(task => other.isCut(task) || (own.isCut(task) && join.keepsUnmatched(side.other)))
-    if (shared.isEmpty || Legality.givesSameRowsTwice(own.plan)) own
-    else {
-      val parts = shared.flatMap(own.of)
-      val stored = new Store(Parts.inAnyOrder(parts)).parts(Store.singly(parts.size))
-      val storedOf = shared.zip(Store.ranges(shared.map(own.counts)).map(_.map(stored))).toMap
-      Pieces.arranged(own.plan, tasks.map(task => storedOf.getOrElse(task, own.of(task))))
-    }
+  /** The pieces of these tasks, for several tasks to join with. All of those must see the same rows. */
+  def shared(side: Side, of: Seq[Int]): Map[Int, IndexedSeq[Part]] =
+    byTask(side, of)(steady(side, of, join.input(side).output, identity))
+
+  /** The same, for a pass that only finds their matches, and one that joins them. */
+  def matchable(side: Side, of: Seq[Int]): Map[Int, IndexedSeq[Part]] =
+    byTask(side, of)(steady(side, of, join.deciding(side), identity))
+
+  /** For each of these tasks, which are cut, one part with all of the side's rows that can match. */
+  def gathered(side: Side, of: Seq[Int], isShared: Boolean): Map[Int, Part] = {
+    def gather(rows: SparkPlan) =
+      Store(new Matching(join).candidates(side, rows)).read(Store.ranges(of.map(pieces(side).counts)))
+    def all = if (isShared) steady(side, of, join.input(side).output, gather) else gather(rowsOf(side, of))
+    if (of.isEmpty) Map.empty else of.zip(Parts.of(all, of.size)).toMap
   }
+
+  /**
+   * What `derive` makes of some tasks' pieces, with the same `columns` for each reader. A whole row that may differ on a
+   * retry is kept on the driver if it fits there, since a check could only fail the query.
+   */
+  private def steady(side: Side, of: Seq[Int], columns: Seq[Attribute], derive: SparkPlan => SparkPlan): SparkPlan = {
+    val rows = rowsOf(side, of)
+    val known = OnRetry.worst(of.map(pieces(side).isCut).distinct.map(onRetry(side, _)))
+    val mayCheck = known.obstacleToRereading(columns).isEmpty
+    def checked = derive(Reread.checked(rows, columns))
+    if (known.isFixed(columns) || (mayCheck && columns.size < rows.output.size)) checked
+    else Kept(derive(rows)).getOrElse(if (mayCheck) checked else throw new Refusal(Reason.TooLargeToKeep))
+  }
+
+  private def rowsOf(side: Side, of: Seq[Int]): SparkPlan = Parts.inAnyOrder(of.flatMap(pieces(side).of))
+
+  private def byTask(side: Side, of: Seq[Int])(rows: => SparkPlan): Map[Int, IndexedSeq[Part]] =
+    if (of.isEmpty) Map.empty
+    else {
+      val ranges = Store.ranges(of.map(pieces(side).counts))
+      val parts = Parts.of(rows, ranges.last.end)
+      of.zip(ranges.map(_.map(parts))).toMap
+    }
 }

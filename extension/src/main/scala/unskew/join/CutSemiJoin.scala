@@ -1,6 +1,7 @@
 package unskew.join
 
-import unskew.tasks.{Part, Parts, Pieces, Store}
+import unskew.probe.Store
+import unskew.tasks.{Part, Parts, Pieces}
 
 /** A semi, anti or existence join, which asks of each left row only whether the right side has a match. */
 object CutSemiJoin {
@@ -13,21 +14,35 @@ object CutSemiJoin {
 
   /** One right row of each key is enough, so each piece hands on next to nothing. */
   private def byDistinctKeys(cut: CutJoin): Pieces = {
-    val right = new Matching(cut.join).candidates(Side.Right, cut.right, cut.tasks)
-    cut.joined(cut.tasks.map(task => cut.left.of(task).map(piece => Cell(Some(piece), Some(right(task))))))
+    val (shared, alone) = cut.tasks.filter(cut.right.isCut).partition(cut.left.isCut)
+    val gathered =
+      cut.gathered(Side.Right, shared, isShared = true) ++ cut.gathered(Side.Right, alone, isShared = false)
+    val cells = cellsOfWholeRights(cut)
+    cut.joined(
+      cut.tasks.map(task => gathered.get(task).fold(cells(task))(keys => Cell.grid(cut.left.of(task), Seq(keys))))
+    )
   }
 
   /** With a further predicate, each right piece tells which left rows it matches, and those are looked up. */
   private def byMatchedRows(cut: CutJoin): Pieces = {
     val matching = new Matching(cut.join)
     val hot = cut.tasks.filter(cut.right.isCut)
-    val pairs = for (task <- hot; left <- cut.left.of(task); right <- cut.right.of(task)) yield left -> right
-    val store = new Store(matching.deciding(Side.Left, matching.matched(Side.Left, pairs)))
-    val matched = store.read(Store.ranges(hot.flatMap(task => cut.left.of(task).map(_ => cut.right.counts(task)))))
-    val tested = matching.lookUp(cut.join.joinType, Side.Left, Parts.inAnyOrder(hot.flatMap(cut.left.of)), matched)
+    val lefts = cut.matchable(Side.Left, hot)
+    val rights = cut.shared(Side.Right, hot.filter(cut.left.isCut)).withDefault(cut.right.of)
+    val pairs = for (task <- hot; left <- lefts(task); right <- rights(task)) yield left -> right
+    val store = Store(matching.deciding(Side.Left, matching.matched(Side.Left, pairs)))
+    val matched = store.read(Store.ranges(hot.flatMap(task => lefts(task).map(_ => cut.right.counts(task)))))
+    val tested = matching.lookUp(cut.join.joinType, Side.Left, Parts.inAnyOrder(hot.flatMap(lefts)), matched)
 
     val testedOf = hot.zip(Store.ranges(hot.map(cut.left.counts)).map(_.map(new Part(tested, _)))).toMap
-    val others = cut.joined(cut.tasks.map(task => if (testedOf.contains(task)) Nil else cut.grid(task)))
+    val cells = cellsOfWholeRights(cut)
+    val others = cut.joined(cut.tasks.map(task => if (testedOf.contains(task)) Nil else cells(task)))
     Pieces.arranged(others.plan, cut.tasks.map(task => testedOf.getOrElse(task, others.of(task))))
+  }
+
+  /** Of a task whose right side is not cut. */
+  private def cellsOfWholeRights(cut: CutJoin): Int => Seq[Cell] = {
+    val rights = cut.shared(Side.Right, cut.tasks.filter(task => cut.left.isCut(task) && !cut.right.isCut(task)))
+    task => Cell.grid(cut.left.of(task), rights.getOrElse(task, cut.right.of(task)))
   }
 }

@@ -1,12 +1,12 @@
 package unskew.join
 
-import org.apache.spark.sql.catalyst.expressions.{Alias, And, Expression, IsNotNull}
+import org.apache.spark.sql.catalyst.expressions.{Alias, And, AttributeSet, Expression, IsNotNull}
 import org.apache.spark.sql.catalyst.plans.{JoinType, LeftSemi}
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 import org.apache.spark.sql.execution.{FilterExec, SparkPlan}
 
 import unskew.exec.{DropRepeatsExec, RowBytes}
-import unskew.tasks.{Part, Parts, Pieces, Store}
+import unskew.tasks.{Part, Parts}
 
 /** The steps that tell which of a side's rows have a match. Spark's own sort-merge join decides each, and can spill. */
 final class Matching(join: ShuffledJoin) {
@@ -20,29 +20,19 @@ final class Matching(join: ShuffledJoin) {
 
   /** Only the columns that decide a match, and few repeats. */
   def deciding(side: Side, rows: SparkPlan): SparkPlan =
-    DropRepeatsExec(rows.output.filter(join.deciding(side).contains), rows)
+    DropRepeatsExec(rows.output.filter(AttributeSet(join.deciding(side)).contains), rows)
 
   /** Tests each task's `rows` for being among its `matched` ones, which are of the same side. */
   def lookUp(test: JoinType, side: Side, rows: SparkPlan, matched: SparkPlan): SparkPlan = {
-    val columns = join.input(side).output.filter(join.deciding(side).contains)
-    val identity = if (join.condition.isEmpty) join.keys(side) else Seq(RowBytes(columns))
+    val identity = if (join.condition.isEmpty) join.keys(side) else Seq(RowBytes(join.deciding(side)))
     val found = DropRepeatsExec(identity.map(Alias(_, "matched")()), matched)
     mergeJoin(test, rows, identity, found, found.output, None)
   }
 
-  /**
-   * For each of `tasks`, one part with all of the side's rows that can match. That is the task itself, unless it is cut.
-   * A hot NULL matches nothing, and so costs nothing here; nor does any hot key that a join only tests for.
-   */
-  def candidates(side: Side, pieces: Pieces, tasks: Seq[Int]): Map[Int, Part] = {
-    val (cut, whole) = tasks.partition(pieces.isCut)
-    def gathered: Seq[Part] = {
-      val hasKey = join.keys(side).map(key => IsNotNull(key): Expression).reduce(And)
-      val keyed = FilterExec(hasKey, Parts.inAnyOrder(cut.flatMap(pieces.of)))
-      val needed = if (join.onlyTests) DropRepeatsExec(keyed.output, keyed) else keyed
-      new Store(needed).parts(Store.ranges(cut.map(pieces.counts)))
-    }
-    (whole.map(task => task -> pieces.of(task).head) ++ (if (cut.isEmpty) Nil else cut.zip(gathered))).toMap
+  /** Those that can match. A hot NULL matches nothing, and a join that only tests needs each key just once. */
+  def candidates(side: Side, rows: SparkPlan): SparkPlan = {
+    val keyed = FilterExec(join.keys(side).map(key => IsNotNull(key): Expression).reduce(And), rows)
+    if (join.onlyTests) DropRepeatsExec(keyed.output, keyed) else keyed
   }
 
   private def mergeJoin(

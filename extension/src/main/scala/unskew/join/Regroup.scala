@@ -1,55 +1,71 @@
 package unskew.join
 
 import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet}
 import org.apache.spark.sql.catalyst.plans.physical.{ClusteredDistribution, HashPartitioning}
 import org.apache.spark.sql.execution.aggregate._
-import org.apache.spark.sql.execution.window.WindowExec
 import org.apache.spark.sql.execution.{SortExec, SparkPlan}
 import org.apache.spark.sql.types.{DoubleType, FloatType}
 
-import unskew.tasks.{Parts, Pieces, Store}
+import unskew.Reason
+import unskew.analyse.{Expressions, Need, OnRetry, Requirement}
+import unskew.probe.{Reread, Store}
+import unskew.tasks.{Part, Parts, Pieces}
 
 /**
  * A groupBy that relies on a join's partitioning. Each piece aggregates its own rows, and only those partial results
  * are shuffled to where they are merged. Tasks that were not cut shuffle nothing.
  */
-final class Regroup private (merging: BaseAggregateExec) {
-  def input: SparkPlan = merging.child
+final class Regroup private (val operator: BaseAggregateExec, merging: BaseAggregateExec) {
+  private val partial = merging.child.collectFirst { case aggregate: BaseAggregateExec => aggregate }.get
+
+  /** What the partial aggregate reads. */
+  def rows: SparkPlan = if (operator.eq(merging)) partial.child else operator.child
+
+  /** What tells a row's group, and so the task that it is merged in. */
+  def relied: Seq[Attribute] = rows.output.filter(AttributeSet(partial.groupingExpressions).contains)
 
   /** If the groups are the join's keys, a task's pieces merge into one task again, as later steps may need. */
-  def restoresTasks: Boolean = input.collectFirst { case ShuffledJoin(join) => join }.exists { join =>
+  def restoresTasks: Boolean = rows.collectFirst { case ShuffledJoin(join) => join }.exists { join =>
     merging.groupingExpressions.size <= join.keys(Side.Left).size
   }
 
-  def obstacle: Option[Obstacle] =
-    if (restoresTasks && merging.aggregateExpressions.exists(call => keepsValues(call.aggregateFunction)))
-      Some(
-        Obstacle(
-          "an aggregate that keeps every value follows on the same key, and would only inherit the hot key",
-          onlyNeedsWholeTasks = true
-        )
-      )
-    else if (hasOwnSort(input) || seesWindowsOrder)
-      Some(Obstacle("an aggregate follows that may rely on the order of each key's rows"))
-    else None
+  def needs: Seq[Requirement] = {
+    val functions = merging.aggregateExpressions.map(_.aggregateFunction)
+    Seq(Need.WholeTasks.or(Reason.KeepsValues)).filter(_ => restoresTasks && functions.exists(keepsValues)) ++
+      Seq(Need.AnyOrder.or(Reason.OrderOfKey)).filter(_ => functions.exists(seesOrder))
+  }
 
-  def over(child: SparkPlan): SparkPlan = merging.withNewChildren(Seq(child))
-
-  /** `partial` is the input, cut. */
-  def apply(partial: Pieces): Pieces = {
-    val cut = partial.tasks.filter(partial.isCut)
-    val ways = if (restoresTasks) 1 else partial.counts.max
-    val groups = HashPartitioning(merging.groupingExpressions.map(_.toAttribute), ways)
-    val store = new Store(Parts.inAnyOrder(cut.flatMap(partial.of)), groups)
-    val merged = cut.zip(store.parts(Store.ranges(cut.map(partial.counts))).grouped(ways).toSeq).toMap
-    val pieces = partial.tasks.map(task => merged.getOrElse(task, partial.of(task)))
-    if (restoresTasks) {
-      val whole = Parts.arrange(partial.plan, pieces, Some(input.outputPartitioning))
-      Pieces.whole(over(whole), pieces.size)
+  /** @param onRetry of `rows` */
+  def apply(pieces: Pieces, onRetry: OnRetry): Pieces =
+    if (!pieces.isCut) pieces.through(operator.withNewChildren(Seq(overPartial(pieces.plan))))
+    else if (restoresTasks) {
+      val results = pieces.through(partialOf(pieces.plan))
+      val whole =
+        Parts.arrange(results.plan, merged(results, results, ways = 1), Some(merging.child.outputPartitioning))
+      Pieces.whole(merging.withNewChildren(Seq(whole)), pieces.counts.size)
     } else {
-      val grouped = Pieces.arranged(partial.plan, pieces)
+      val results = pieces.through(partialOf(pieces.plan))
+      val checked = pieces.through(partialOf(Reread.checking(pieces.plan, onRetry.checkable(rows.output, relied))))
+      val grouped = Pieces.arranged(results.plan, merged(results, checked, pieces.counts.max))
       grouped.through(withoutDistribution.withNewChildren(Seq(grouped.plan)))
     }
+
+  /** For each task, its `results` as they are or, if it is cut, those of `stored` in so many groups of groups. */
+  private def merged(results: Pieces, stored: Pieces, ways: Int): IndexedSeq[Seq[Part]] = {
+    val cut = results.tasks.filter(results.isCut)
+    val groups = HashPartitioning(merging.groupingExpressions.map(_.toAttribute), ways)
+    val store = Store.by(groups, Parts.inAnyOrder(cut.flatMap(stored.of)))
+    val partsOf = cut.zip(store.parts(Store.ranges(cut.map(results.counts))).grouped(ways).toSeq).toMap
+    results.tasks.map(task => partsOf.getOrElse(task, results.of(task)))
+  }
+
+  private def overPartial(newRows: SparkPlan): SparkPlan = if (operator.eq(merging)) partialOf(newRows) else newRows
+
+  /** The merging half's input, from other rows. */
+  private def partialOf(newRows: SparkPlan): SparkPlan = {
+    def rebuilt(step: SparkPlan): SparkPlan = if (step.eq(rows)) newRows else step.mapChildren(rebuilt)
+    rebuilt(merging.child)
   }
 
   private def withoutDistribution: SparkPlan = merging match {
@@ -64,29 +80,20 @@ final class Regroup private (merging: BaseAggregateExec) {
     case _ => function.isInstanceOf[TypedImperativeAggregate[_]]
   }
 
-  /** With no shuffle between them, `last` or a sum of doubles takes a key's rows in the window's order. */
-  private def seesWindowsOrder: Boolean = input.exists(_.isInstanceOf[WindowExec]) &&
-    merging.aggregateExpressions.map(_.aggregateFunction).exists {
-      case _: Count | _: Min | _: Max => false
-      case sum @ (_: Sum | _: Average) => Seq(FloatType, DoubleType).contains(sum.children.head.dataType)
-      case _ => true
-    }
-
-  /** A sort that no operator asks for is the user's, as in `sortWithinPartitions` before `first`. */
-  private def hasOwnSort(plan: SparkPlan): Boolean =
-    plan.children.zip(plan.requiredChildOrdering).exists { case (child, order) =>
-      child match {
-        case sort: SortExec if sort.sortOrder.size > order.size => true
-        case _ => hasOwnSort(child)
-      }
-    }
+  /** With no shuffle before it, even a sum of doubles has one result if a key's rows come in one order. */
+  private def seesOrder(function: AggregateFunction): Boolean = function match {
+    case _: Count | _: Min | _: Max => false
+    case _ =>
+      Expressions
+        .picksByOrder(function) || function.children.map(_.dataType).exists(Seq(FloatType, DoubleType).contains)
+  }
 }
 
 object Regroup {
   def unapply(plan: SparkPlan): Option[Regroup] = plan match {
     case aggregate: BaseAggregateExec if isKnown(aggregate) && needsGroupsTogether(aggregate) =>
-      if (readsPartialResults(aggregate)) Some(new Regroup(aggregate))
-      else inHalves(aggregate).map(new Regroup(_))
+      if (readsPartialResults(aggregate)) Some(new Regroup(aggregate, aggregate))
+      else inHalves(aggregate).map(new Regroup(aggregate, _))
     case _ => None
   }
 

@@ -1,9 +1,12 @@
 package unskew.join
 
-import org.apache.spark.sql.catalyst.expressions.{AttributeSet, Expression}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, Expression, RowOrdering}
 import org.apache.spark.sql.catalyst.plans._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.joins.{BaseJoinExec, ShuffledHashJoinExec, SortMergeJoinExec}
+
+import unskew.Reason
+import unskew.analyse.{Need, Operators, Requirement, Role}
 
 sealed abstract class Side(val name: String) {
   def other: Side = if (this == Side.Left) Side.Right else Side.Left
@@ -21,10 +24,11 @@ final class ShuffledJoin private (val operator: BaseJoinExec, rebuild: (SparkPla
   def joinType: JoinType = operator.joinType
   def condition: Option[Expression] = operator.condition
   def input(side: Side): SparkPlan = side.of(operator.left, operator.right)
+  def sideOf(child: SparkPlan): Side = if (child.eq(operator.left)) Side.Left else Side.Right
   def keys(side: Side): Seq[Expression] = side.of(operator.leftKeys, operator.rightKeys)
 
   /** The columns of a side that decide whether a row has a match. */
-  def deciding(side: Side): AttributeSet = AttributeSet(keys(side) ++ condition).intersect(input(side).outputSet)
+  def deciding(side: Side): Seq[Attribute] = input(side).output.filter(AttributeSet(keys(side) ++ condition).contains)
 
   /** A semi, anti or existence join: it gives each left row at most once, and none of the right's. */
   def onlyTests: Boolean = LeftExistence.unapply(joinType).isDefined
@@ -32,6 +36,18 @@ final class ShuffledJoin private (val operator: BaseJoinExec, rebuild: (SparkPla
   /** Whether the result depends on a row of this side having no match. */
   def keepsUnmatched(side: Side): Boolean =
     joinType == FullOuter || side.of(joinType == LeftOuter || onlyTests, joinType == RightOuter)
+
+  /** Whether cutting this side takes a pass that finds the other side's unmatched rows. */
+  def needsFirstPass(side: Side): Boolean = !onlyTests && keepsUnmatched(side.other)
+
+  def needs: Seq[Requirement] = {
+    val obstacle =
+      if (!hasKnownType) Some(Reason.Unsupported(description, "its type is not known"))
+      else if (!RowOrdering.isOrderable(keys(Side.Left)))
+        Some(Reason.Unsupported(description, "its keys cannot be sorted"))
+      else operator.children.flatMap(_.find(!mayRunAgain(_))).headOption.map(step => Reason.UnknownInput(step.nodeName))
+    obstacle.map(Need.Everything.or).toList
+  }
 
   /** The same join of inputs whose tasks are paired already, and need no partitioning. */
   def of(left: SparkPlan, right: SparkPlan): SparkPlan = rebuild(left, right)
@@ -41,6 +57,14 @@ final class ShuffledJoin private (val operator: BaseJoinExec, rebuild: (SparkPla
       if (joinType.isInstanceOf[ExistenceJoin]) "existence" else joinType.sql.toLowerCase(java.util.Locale.ROOT)
     s"$kind join on ${operator.leftKeys.flatMap(_.references).map(_.name).distinct.mkString(", ")}"
   }
+
+  private def hasKnownType: Boolean = joinType match {
+    case _: InnerLike | LeftOuter | RightOuter | FullOuter | LeftSemi | LeftAnti | _: ExistenceJoin => true
+    case _ => false
+  }
+
+  private def mayRunAgain(step: SparkPlan): Boolean =
+    step.expressions.forall(_.deterministic) && !Seq(Role.Opaque, Role.Mixes).contains(Operators.of(step).role)
 }
 
 object ShuffledJoin {

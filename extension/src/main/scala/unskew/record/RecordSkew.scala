@@ -3,33 +3,32 @@ package unskew.record
 import org.apache.spark.UnskewEvents
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, Cast, Expression, UnsafeRow}
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning
-import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
-import org.apache.spark.sql.execution.{SQLExecution, SparkPlan}
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{BinaryType, StringType}
 
 import unskew._
+import unskew.choose.Slicing
 import unskew.tasks.ShuffleRead
 
-/** Runs last and changes nothing. Posts an event for each skewed partition that the stage reads, cured or not. */
-final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
-  override def apply(stage: SparkPlan): SparkPlan = Guard(log, stage) {
-    for {
-      settings <- Settings.active(conf, log).filterNot(_ => Engines.isColumnar(stage))
-      read <- readsOf(stage) if read.stage.getTagValue(RecordSkew.Recorded).isEmpty
-      id <- Option(read.context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY))
-      key <- keyOf(read)
-    } {
-      read.stage.setTagValue(RecordSkew.Recorded, ())
-      recordsOf(read, key, id.toLong, settings).foreach(UnskewEvents.post(read.context, _))
-    }
-    stage
+/** Posts an event for each skewed partition that a stage reads, cured or not. */
+final class RecordSkew(skews: Seq[Skew], settings: Settings) {
+  def post(stage: SparkPlan): Unit = for {
+    read <- readsOf(stage) if read.stage.getTagValue(RecordSkew.Recorded).isEmpty
+    id <- RunningQuery.id(read.context)
+    key <- keyOf(read)
+  } {
+    read.stage.setTagValue(RecordSkew.Recorded, ())
+    recordsOf(read, key, id).foreach(UnskewEvents.post(read.context, _))
   }
+
+  private def skewOf(read: ShuffleRead): Option[Skew] = skews.find(_.shuffle.eq(read.stage))
 
   private def keyOf(read: ShuffleRead): Option[Seq[Expression]] = read.stage.outputPartitioning match {
     case hash: HashPartitioning => Some(hash.expressions)
-    case _ => read.stage.getTagValue(RecordSkew.Found).map(_ => Nil)
+    case _ => skewOf(read).map(_ => Nil)
   }
 
   private def readsOf(plan: SparkPlan): Seq[ShuffleRead] = plan match {
@@ -38,14 +37,15 @@ final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
     case _ => plan.children.flatMap(readsOf)
   }
 
-  private def recordsOf(read: ShuffleRead, key: Seq[Expression], query: Long, settings: Settings): Seq[SkewRecord] = {
-    val skewed = read.skewedPartitions(settings.sizes)
-    val found = read.stage.getTagValue(RecordSkew.Found)
+  private def recordsOf(read: ShuffleRead, key: Seq[Expression], query: Long): Seq[SkewRecord] = {
+    val skewed = new Slicing(read.layout, settings.sizes).skewed
+    val found = skewOf(read)
     val isCured = found.exists(_.obstacle.isEmpty) && settings.mode == Mode.Fix
 
     def record(partition: Option[Int], top: Seq[(UnsafeRow, Double)]): SkewRecord = {
-      val outcome = if (isCured) "cured" else if (partition.exists(read.isSplit)) "split_by_aqe" else "left"
-      val reason = found.fold("no rule serves what reads it")(_.obstacle.getOrElse(s"${Settings.ModeKey} is observe"))
+      val outcome = if (isCured) "cured" else if (partition.exists(read.layout.isSplit)) "split_by_aqe" else "left"
+      val reason =
+        found.fold("no rule serves what reads it")(_.obstacle.fold(s"${Settings.ModeKey} is observe")(_.text))
       SkewRecord(
         query,
         read.exchange.shuffleDependency.shuffleId,
@@ -53,7 +53,7 @@ final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
         key.map(_.toString),
         key.map(_.dataType.catalogString),
         partition,
-        top.map { case (row, share) => TopKey(valuesOf(row, key, settings), math.rint(share * 1000) / 1000) },
+        top.map { case (row, share) => TopKey(valuesOf(row, key), math.rint(share * 1000) / 1000) },
         outcome,
         Some(reason).filter(_ => outcome == "left")
       )
@@ -67,10 +67,10 @@ final class RecordSkew(log: DriverLog) extends Rule[SparkPlan] {
     }
   }
 
-  private def valuesOf(row: UnsafeRow, key: Seq[Expression], settings: Settings): Option[Seq[Option[String]]] = {
+  private def valuesOf(row: UnsafeRow, key: Seq[Expression]): Option[Seq[Option[String]]] = {
     val texts = key.zipWithIndex.map { case (column, index) =>
       val value = BoundReference(index, column.dataType, nullable = true)
-      Option(Cast(value, StringType, Some(conf.sessionLocalTimeZone)).eval(row)).map(_.toString)
+      Option(Cast(value, StringType, Some(SQLConf.get.sessionLocalTimeZone)).eval(row)).map(_.toString)
     }
     val isText = !key.exists(_.dataType == BinaryType) && texts.flatten.forall(_.length <= RecordSkew.MaxValueLength)
     Some(texts).filter(_ => texts.flatten.forall(_.isEmpty) || (settings.recordsValues && isText))
@@ -81,8 +81,4 @@ object RecordSkew {
   private val MaxRecords = 100
   private val MaxValueLength = 200
   private val Recorded = TreeNodeTag[Unit]("unskew.recorded")
-  private val Found = TreeNodeTag[Skew]("unskew.found")
-
-  /** Keeps what became of a rule's finding, until the stage's records are made. */
-  def note(skew: Skew): Unit = skew.shuffle.setTagValue(Found, skew)
 }

@@ -4,7 +4,7 @@ import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions.{Expression, UnsafeRow}
 
-import unskew.OwnJob
+import unskew.probe.OwnJob
 import unskew.tasks.ShuffleRead
 
 /**
@@ -14,28 +14,25 @@ import unskew.tasks.ShuffleRead
  * those partitions have. They have what the others leave, and a typical one of those is counted for its rows to the byte.
  */
 private[record] final class Sample(read: ShuffleRead, keys: Seq[Expression], skewed: Seq[Int], advisoryBytes: Long) {
+  private val layout = read.layout
   private val sampled = skewed.take(Sample.MaxPartitions)
   private val ranges = sampled.map { partition =>
-    read.rangesOf(partition, read.partitionBytes(partition) / Sample.RangesOfPartition)
+    layout.rangesOf(partition, layout.partitionBytes(partition) / Sample.RangesOfPartition)
   }
-  private val others = read.partitionBytes.indices.diff(skewed).filter(read.partitionBytes(_) > 0)
+  private val others = layout.partitionBytes.indices.diff(skewed).filter(layout.partitionBytes(_) > 0)
   private val typical =
-    others.sortBy(read.partitionBytes).lift(others.size / 2).map(read.rangesOf(_, advisoryBytes).head)
+    others.sortBy(layout.partitionBytes).lift(others.size / 2).map(layout.rangesOf(_, advisoryBytes).head)
 
-  private val heads: Seq[Head] = OwnJob(read.context, "sampling skewed partitions") {
+  private val heads: Seq[Head] = {
     val (count, limit) = (ranges.flatten.size, Sample.MaxRows / ranges.flatten.size)
-    val rows = read.keysOf(keys, (ranges.flatten ++ typical).map(_.spec))
-    rows
-      .mapPartitionsWithIndex { (index, keys) =>
-        Iterator(if (index < count) Head.of(keys.take(limit)) else Head(keys.size, Nil))
-      }
-      .collect()
-      .toSeq
+    OwnJob.collect("sampling skewed partitions", read.keysOf(keys, (ranges.flatten ++ typical).map(_.spec))) {
+      (index, keys) => if (index < count) Head.of(keys.take(limit)) else Head(keys.size, Nil)
+    }
   }
 
   private val skewedShare: Double = typical.fold(1.0) { range =>
-    val otherRows = others.map(read.partitionBytes).sum.toDouble * heads.last.rows / math.max(1, range.bytes)
-    math.max(0, 1 - otherRows / math.max(1, read.rowsPerByte * read.bytes))
+    val otherRows = others.map(layout.partitionBytes).sum.toDouble * heads.last.rows / math.max(1, range.bytes)
+    math.max(0, 1 - otherRows / math.max(1, read.rowsPerByte * layout.bytes))
   }
 
   /** For each of the largest partitions, its largest keys. */
@@ -44,7 +41,7 @@ private[record] final class Sample(read: ShuffleRead, keys: Seq[Expression], ske
     sampled
       .zip(ranges)
       .map { case (partition, own) =>
-        val share = skewedShare * read.partitionBytes(partition) / skewed.map(read.partitionBytes).sum
+        val share = skewedShare * layout.partitionBytes(partition) / skewed.map(layout.partitionBytes).sum
         val largest = Head.largest(own.map(range => remaining.next() -> range.bytes))
         partition -> largest.map { case (key, part) => key -> part * share }
       }

@@ -31,12 +31,13 @@ object Parts {
 
   /** One task for each part, in whatever order its rows come. There is at least one. */
   def inAnyOrder(parts: Seq[Part]): SparkPlan = {
-    def unsorted(plan: SparkPlan): SparkPlan = plan match {
-      case SortExec(_, false, child, _) => child
-      case _ => plan
-    }
     val loose = parts.map(part => new Part(unsorted(part.plan), part.index))
     arrange(loose.head.plan, loose.map(Seq(_)))
+  }
+
+  def unsorted(plan: SparkPlan): SparkPlan = plan match {
+    case SortExec(_, false, child, _) => child
+    case _ => plan
   }
 
   def sortedBy(plan: SparkPlan, keys: Seq[Expression]): SparkPlan = sorted(plan, keys.map(SortOrder(_, Ascending)))

@@ -1,15 +1,15 @@
 package unskew.window
 
-import org.apache.spark.HashPartitioner
-import org.apache.spark.rdd.{RDD, ShuffledRDD}
+import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
-import org.apache.spark.sql.execution.{ProjectExec, SparkPlan, UnsafeRowSerializer}
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.execution.{ProjectExec, SparkPlan}
 
-import unskew.OwnJob
-import unskew.exec.{RangesExec, RowBytes}
-import unskew.join.Legality
-import unskew.tasks.{Part, Parts, Pieces, ShuffleRead, Store}
+import unskew.analyse.{OnRetry, Variation}
+import unskew.exec.{PassExec, RowBytes}
+import unskew.probe.{OwnJob, Reread, Store}
+import unskew.tasks.{Part, Parts, Pieces}
+import unskew.{Reason, Refusal}
 
 /**
  * A window whose input has been cut. The pieces are sampled, and shuffled again into ranges of key and order. Spark's
@@ -20,18 +20,29 @@ import unskew.tasks.{Part, Parts, Pieces, ShuffleRead, Store}
  * 4 5        4 9                 6          10 15
  * }}}
  *
+ * @param onRetry of its input
  * @param feedsWindow whether a later window takes totals of this one's results
  */
-final class CutWindow(window: ShuffledWindow, input: Pieces, advisoryBytes: Long, feedsWindow: Boolean) {
-  private val readsShuffle = ShuffleRead.unapply(window.input).isDefined
+final class CutWindow(
+    window: ShuffledWindow,
+    input: Pieces,
+    onRetry: OnRetry,
+    advisoryBytes: Long,
+    feedsWindow: Boolean
+) {
   private val cutTasks = input.tasks.filter(input.isCut)
   private val piecesOfTask = Store.ranges(cutTasks.map(input.counts))
+
+  /** A later window may rely on any column that can be checked. */
+  private val checked: Seq[Attribute] =
+    if (feedsWindow) window.input.output.filter(onRetry.of(_) <= Variation.Live)
+    else onRetry.checkable(window.input.output, window.relied)
 
   /** A range is read once for its totals and once for its rows. Where ties matter, both must see them in one order. */
   private val tie: Option[Alias] =
     if (window.inheritsTies) Some(Alias(MonotonicallyIncreasingID(), "tie")())
     else if (feedsWindow || window.carries.exists(_.total.needsOrder))
-      Some(Alias(new XxHash64(Seq(RowBytes(window.stableColumns))), "tie")())
+      Some(Alias(new XxHash64(Seq(RowBytes(checked))), "tie")())
     else None
 
   private val columns = input.plan.output ++ tie.map(_.toAttribute)
@@ -40,19 +51,21 @@ final class CutWindow(window: ShuffledWindow, input: Pieces, advisoryBytes: Long
 
   private val pieces: RDD[InternalRow] = {
     val picked = Parts.arrange(input.plan, cutTasks.flatMap(input.of).map(Seq(_)))
-    val rows = if (tie.isEmpty) picked else ProjectExec(picked.output ++ tie, picked)
-    Store.run(if (readsShuffle) rows else new Store(rows).read(Store.singly(piecesOfTask.last.end)))
+    def withTie(rows: SparkPlan) = if (tie.isEmpty) rows else ProjectExec(rows.output ++ tie, rows)
+    OwnJob.rowsOf(
+      if (window.inheritsTies) Reread.checked(withTie(picked), checked :+ columns.last)
+      else withTie(Reread.checked(picked, checked))
+    )
   }
 
-  /** Or why Spark's own plan must run after all. */
-  def result: Either[String, Pieces] = {
+  def result: Pieces = {
     val all = Survey.of(pieces, columns, positions, sums)
     val surveys = piecesOfTask.map(_.map(all))
     val target = math.max(advisoryBytes, all.map(_.bytes).sum / CutWindow.MaxRanges).toDouble
     val ranges = surveys.map(own => Ranges(positions, own.flatMap(_.weighted), target))
-    if (surveys.exists(mayOverflow)) Left("its values are so large that a total may depend on their order")
-    else if (readsShuffle && ranges.forall(isOneLump)) Left(Legality.RowsAreAlike)
-    else Right(inRanges(ranges))
+    if (surveys.exists(mayOverflow)) throw new Refusal(Reason.MayOverflow)
+    if (Reread.isCheap(input.plan) && ranges.forall(isOneLump)) throw new Refusal(Reason.RowsAreAlike)
+    inRanges(ranges)
   }
 
   private def mayOverflow(surveys: Seq[Survey]): Boolean =
@@ -66,7 +79,7 @@ final class CutWindow(window: ShuffledWindow, input: Pieces, advisoryBytes: Long
   private def inRanges(ranges: IndexedSeq[Ranges]): Pieces = {
     val numbers = Store.ranges(ranges.map(_.spans.size))
     val spans = ranges.flatMap(_.spans)
-    val rows = RangesExec(columns, shuffled(ranges, numbers))
+    val rows = shuffled(ranges, numbers)
     val ties = window.furtherOrder ++ tie.map(column => SortOrder(column.toAttribute, Ascending))
 
     val untouched = window.sorting(input)
@@ -87,18 +100,14 @@ final class CutWindow(window: ShuffledWindow, input: Pieces, advisoryBytes: Long
 
   private def withoutTie(rows: SparkPlan): SparkPlan = if (tie.isEmpty) rows else ProjectExec(rows.output.init, rows)
 
-  private def shuffled(ranges: IndexedSeq[Ranges], numbers: IndexedSeq[Range]): RDD[InternalRow] = {
+  private def shuffled(ranges: IndexedSeq[Ranges], numbers: IndexedSeq[Range]): SparkPlan = {
     val routes = piecesOfTask.indices.flatMap(task => piecesOfTask(task).map(_ => ranges(task) -> numbers(task).start))
     val known = positions
-    val routed = OwnJob(pieces.context, "shuffling a window into ranges") {
-      pieces.mapPartitionsWithIndex { (piece, rows) =>
-        val ((own, first), positionOf) = (routes(piece), known.inPiece(piece))
-        rows.map(row => (first + own.indexOf(positionOf(row)), row.copy()))
-      }
+    val store = Store.routed("shuffling a window into ranges", pieces, columns, numbers.last.end) { piece =>
+      val ((own, first), positionOf) = (routes(piece), known.inPiece(piece))
+      row => first + own.indexOf(positionOf(row))
     }
-    new ShuffledRDD[Int, InternalRow, InternalRow](routed, new HashPartitioner(numbers.last.end))
-      .setSerializer(new UnsafeRowSerializer(columns.size))
-      .values
+    store.read(Seq(0 until piecesOfTask.last.end), PassExec.Ranges)
   }
 }
 

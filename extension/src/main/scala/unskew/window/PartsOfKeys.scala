@@ -4,9 +4,9 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.SparkPlan
 
-import unskew.OwnJob
-import unskew.exec.{Carried, CarryExec}
-import unskew.tasks.Store
+import unskew.exec.CarryExec
+import unskew.probe.OwnJob
+import unskew.tasks.{Part, Parts}
 
 /**
  * A window over ranges that each hold a part of one key. One job takes their totals.
@@ -22,7 +22,7 @@ private[window] final class PartsOfKeys(
 ) {
   private val carries = window.carries
   private val totalled = if (carries.exists(_.total.needsOrder)) sorted else ranges
-  private val fold = new Fold(carries.map(_.total) :+ Total.sum(Literal(1L)), totalled.output)
+  private val fold = new Fold(carries.map(_.total), totalled.output)
 
   def plan: SparkPlan = {
     val locals = window.recipeOf.values.toList.flatMap(_.locals)
@@ -38,26 +38,23 @@ private[window] final class PartsOfKeys(
     }
     .asInstanceOf[NamedExpression]
 
-  private def carried: Map[Int, Carried] = {
+  private def carried: Map[Int, UnsafeRow] = {
     val totals = totalsOfRanges
     val folds =
       carries.zip(fold.output).map { case (carry, total) => new Fold(Seq(carry.total.of(total)), fold.output) }
     val pack = UnsafeProjection.create(carries.map(_.column.dataType).toArray)
-    totals.map { case (range, own) =>
+    totals.map { case (range, _) =>
       val values = carries.zip(folds).map { case (carry, merge) =>
         val others = around(range).iterator.collect { case (other, place) if carry.from(place) => totals(other) }
         merge(others).get(0, carry.column.dataType)
       }
-      val rows = if (own.isNullAt(carries.size)) 0L else own.getLong(carries.size)
-      range -> Carried(pack(InternalRow.fromSeq(values)).copy(), rows)
+      range -> pack(InternalRow.fromSeq(values)).copy()
     }
   }
 
   private def totalsOfRanges: Map[Int, UnsafeRow] = {
-    val (rows, wanted, total) = (Store.run(totalled), around.indices.filter(around(_).nonEmpty), fold)
-    val totals = OwnJob(rows.context, "totalling a window's ranges") {
-      rows.context.runJob(rows, (range: Iterator[InternalRow]) => total(range), wanted)
-    }
-    wanted.zip(totals).toMap
+    val (wanted, total) = (around.indices.filter(around(_).nonEmpty), fold)
+    val rows = Parts.arrange(totalled, wanted.map(range => Seq(new Part(totalled, range))))
+    wanted.zip(OwnJob.collect("totalling a window's ranges", OwnJob.rowsOf(rows))((_, range) => total(range))).toMap
   }
 }

@@ -1,15 +1,16 @@
 package unskew.window
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
-import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
+import org.apache.spark.sql.execution.window.WindowExec
 import org.apache.spark.sql.execution.{SortExec, SparkPlan}
 
+import unskew.Reason
+import unskew.analyse.{Expressions, Need, Operators, Requirement, Role}
 import unskew.exec.{ArrangeExec, Pick}
-import unskew.join.Legality
-import unskew.tasks.{Parts, Pieces, Stability}
+import unskew.tasks.{Parts, Pieces}
 
 /** A window operator with the sort that it asks for, and when its keys may be cut. */
-final class ShuffledWindow private (val operator: WindowExec) {
+final class ShuffledWindow(val operator: WindowExec) {
   private val required = operator.requiredChildOrdering.head
 
   val input: SparkPlan = operator.child match {
@@ -38,24 +39,15 @@ final class ShuffledWindow private (val operator: WindowExec) {
   lazy val recipeOf: Map[WindowExpression, Recipe] = recipes.collect { case (call, Right(it)) => call -> it }.toMap
   lazy val carries: Seq[Carry] = recipeOf.values.toList.flatMap(_.carries)
 
-  /** An earlier window that is cut settles its ties, and so gives the same values each time. */
-  private def stability: Stability = Stability.GivenItsSources.trusting(stepsBelow(operator).filter(isWindow))
-
-  lazy val stableColumns: Seq[Attribute] = input.output.filterNot(stability.unstableColumns(input).contains)
-
   /** Totals are carried from one pass to the next, so what they are made of must be the same when a task runs again. */
-  def obstacle: Option[String] = {
-    val used = AttributeSet(operator.expressions ++ furtherOrder)
-    val unstable = input.output.filter(used.contains).filterNot(AttributeSet(stableColumns).contains)
-    if (!operator.expressions.forall(_.deterministic)) Some("it is not deterministic")
-    else if (operator.expressions.exists(_.exists(_.isInstanceOf[PlanExpression[_]]))) Some("it holds a subquery")
-    else
-      recipes
-        .collectFirst { case (_, Left(why)) => why }
-        .orElse(unstable.headOption.map(column => s"it uses ${column.name}, which may differ when a task runs again"))
-        .orElse(
-          stability.unstableChoice(input).map(step => s"${step.nodeName} may give it other rows when a task runs again")
-        )
+  def relied: Seq[Attribute] = input.output.filter(AttributeSet(operator.expressions ++ furtherOrder).contains)
+
+  def needs: Seq[Requirement] = {
+    val obstacle =
+      if (operator.expressions.exists(_.exists(_.isInstanceOf[PlanExpression[_]]))) Some("it holds a subquery")
+      else if (operator.expressions.exists(Expressions.hasUserCode)) Some("a UDF cannot be computed in ranges")
+      else recipes.collectFirst { case (_, Left(why)) => why }
+    obstacle.map(why => Need.WholeTasks.or(Reason.Unsupported(description, why))).toList
   }
 
   /** Spark's own operator over `tasks` partitions, each taken as sorted and as having its keys to itself. */
@@ -71,18 +63,9 @@ final class ShuffledWindow private (val operator: WindowExec) {
   private def isWindow(step: SparkPlan): Boolean = step.isInstanceOf[WindowExec]
 
   /** As far as each works row by row or is a window. */
-  private def stepsBelow(step: SparkPlan): List[SparkPlan] = {
-    val next = step match {
-      case _: WindowExec | _: WindowGroupLimitExec => step.children.headOption
-      case _ => Legality.streamedChild(step)
-    }
-    next.toList.flatMap(child => child :: stepsBelow(child))
-  }
-}
-
-object ShuffledWindow {
-  def unapply(plan: SparkPlan): Option[ShuffledWindow] = plan match {
-    case window: WindowExec => Some(new ShuffledWindow(window))
-    case _ => None
+  private def stepsBelow(step: SparkPlan): List[SparkPlan] = Operators.of(step).role match {
+    case Role.Streams(child) => child :: stepsBelow(child)
+    case Role.Window(window) => window.operator.child :: stepsBelow(window.operator.child)
+    case _ => Nil
   }
 }

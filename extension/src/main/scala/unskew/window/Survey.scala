@@ -8,7 +8,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Literal, UnsafeRow}
 
-import unskew.OwnJob
+import unskew.probe.OwnJob
 
 /** Of one piece: its bytes, the positions of some rows drawn evenly from all, and the magnitudes of what is summed. */
 final case class Survey(bytes: Long, sample: Seq[UnsafeRow], magnitudes: Seq[Double]) {
@@ -22,13 +22,12 @@ object Survey {
   def of(pieces: RDD[InternalRow], columns: Seq[Attribute], positions: Positions, sums: Seq[Total]): Seq[Survey] = {
     val fold = new Fold(sums.map(_.magnitude) :+ Total.sum(Literal(1L)), columns)
     val (count, size) = (sums.size, math.max(LeastOfPiece, SampledRows / pieces.getNumPartitions))
-    val surveys = pieces.mapPartitionsWithIndex { (piece, rows) =>
+    OwnJob.collect("sampling a window's order", pieces) { (piece, rows) =>
       val reservoir = new Reservoir(size, positions.inPiece(piece), new SplittableRandom(piece.toLong))
       val totals = fold(rows.map(reservoir.offer))
       val magnitudes = (0 until count).map(index => if (totals.isNullAt(index)) 0.0 else totals.getDouble(index))
-      Iterator(Survey(reservoir.bytes, reservoir.kept.toVector, magnitudes))
+      Survey(reservoir.bytes, reservoir.kept.toVector, magnitudes)
     }
-    OwnJob(pieces.context, "sampling a window's order")(surveys.collect().toVector)
   }
 
   private final class Reservoir(size: Int, positionOf: InternalRow => UnsafeRow, random: SplittableRandom) {

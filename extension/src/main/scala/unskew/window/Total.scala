@@ -4,6 +4,8 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
 
+import unskew.analyse.Expressions.hasEqualsThatDiffer
+
 /**
  * What some rows come to, such that the totals of two runs of rows give the total of both. NULL is that of no rows.
  *
@@ -43,8 +45,9 @@ object Total {
   def count(values: Seq[Expression]): Total =
     sum(values.foldRight[Expression](Literal(1L))((value, otherwise) => If(IsNull(value), Literal(0L), otherwise)))
 
-  def min(value: Expression): Total = new Total(value, (a, b) => Least(Seq(a, b)), hasEqualsThatDiffer(value))
-  def max(value: Expression): Total = new Total(value, (a, b) => Greatest(Seq(a, b)), hasEqualsThatDiffer(value))
+  def min(value: Expression): Total = new Total(value, (a, b) => Least(Seq(a, b)), hasEqualsThatDiffer(value.dataType))
+  def max(value: Expression): Total =
+    new Total(value, (a, b) => Greatest(Seq(a, b)), hasEqualsThatDiffer(value.dataType))
   def first(value: Expression): Total = new Total(value, (earlier, _) => earlier, needsOrder = true)
   def last(value: Expression): Total = new Total(value, (_, later) => later, needsOrder = true)
 
@@ -74,10 +77,6 @@ object Total {
     val alone = CreateArray(Seq(value))
     new Total(alone, (earlier, later) => keep(Concat(Seq(earlier, later))), needsOrder = true)
   }
-
-  /** Of 0.0 and -0.0, or of strings that a collation makes equal, Spark's minimum is the one that comes first. */
-  private def hasEqualsThatDiffer(value: Expression): Boolean =
-    Seq("float", "double", " collate ").exists(value.dataType.catalogString.contains)
 }
 
 /** Computes totals of rows that have the columns `input`. */

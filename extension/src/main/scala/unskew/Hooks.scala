@@ -1,0 +1,52 @@
+package unskew
+
+import org.apache.spark.sql.SparkSessionExtensions
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.execution.SparkPlan
+
+import unskew.analyse.Promises
+import unskew.build.CutCaches
+import unskew.record.RecordSkew
+
+/** Where Spark calls the extension. */
+object Hooks {
+
+  /** `Extension` calls this by its name. */
+  def install(extensions: SparkSessionExtensions): Unit = installRule(extensions, new DriverLog, BalanceStage(_, _))
+
+  private[unskew] def installRule(
+      extensions: SparkSessionExtensions,
+      log: DriverLog,
+      balance: (SparkPlan, Settings) => Outcome
+  ): Unit = {
+    extensions.injectOptimizerRule(_ => new NoticeInactivity(log))
+    extensions.injectPlannerStrategy(_ => new Promises.Mark(log))
+    extensions.injectQueryStageOptimizerRule(_ => new OptimizeStage(log, balance))
+  }
+}
+
+/** AQE calls it for each stage, after the shuffles that it reads have been written and its own rules have run. */
+private final class OptimizeStage(log: DriverLog, balance: (SparkPlan, Settings) => Outcome) extends Rule[SparkPlan] {
+  override def apply(planned: SparkPlan): SparkPlan = Guard(log, planned) {
+    // A cache outlives the settings under which it was cut.
+    val stage = CutCaches.rejoined(planned, Settings.writes(conf))
+    Guard(log, stage)(Settings.active(conf, log).filter(_ => isSupported(stage)).fold(stage)(balanced(stage, _)))
+  }
+
+  private def isSupported(stage: SparkPlan): Boolean = {
+    val stranger = Engines.strangerIn(stage)
+    stranger.foreach(what => log.warnOnce(s"does nothing under $what"))
+    stranger.isEmpty
+  }
+
+  private def balanced(stage: SparkPlan, settings: Settings): SparkPlan = {
+    val outcome = balance(stage, settings)
+    for (skew <- outcome.skews) (skew.obstacle, settings.mode) match {
+      case (Some(reason), _) => log.warn(s"left the ${skew.place} (${skew.size}): ${reason.text}")
+      case (None, Mode.Observe) => log.warn(s"would balance the ${skew.place} (${skew.size})")
+      case (None, _) => log.info(s"balanced the ${skew.place} (${skew.size})")
+    }
+    Guard(log, ())(new RecordSkew(outcome.skews, settings).post(stage))
+    outcome.plan
+  }
+}

@@ -1,0 +1,53 @@
+package unskew
+
+/** Why a skewed stage is left to Spark. No `text` holds a value of the data. */
+sealed abstract class Reason(val text: String)
+
+object Reason {
+  // What follows the hot task.
+  final case class UnknownStep(step: String)
+      extends Reason(s"$step follows, and may rely on a key's rows being together")
+  final case class DependsOnTask(step: String)
+      extends Reason(s"a non-deterministic expression in $step may depend on a row's task")
+  case object OneTask extends Reason("a later step may rely on all rows being in one task")
+  case object OrderOfKey extends Reason("a later step may rely on the order of each key's rows")
+  case object KeepsValues
+      extends Reason("an aggregate that keeps every value follows on the same key, and would only inherit the hot key")
+  final case class StopsEarly(step: String)
+      extends Reason(s"a limit follows, and $step could fail on a row that Spark would never reach")
+  final case class Unsupported(step: String, why: String) extends Reason(s"the $step needs whole keys: $why")
+
+  // What the query asks for.
+  case object Repartitioned extends Reason("the query asks for its result to be partitioned by the key")
+  case object OwnRepartition extends Reason("the query's own repartition asks for each key's rows to be together")
+  case object NamedCount extends Reason("the query names its number of partitions")
+  case object Sorted extends Reason("the query sorts each partition, and may rely on one order")
+  case object UnseenPlan extends Reason("another extension planned the query, so what it asks for is not known")
+
+  // Where the rows go.
+  case object UnseenReader
+      extends Reason("its rows leave SQL, as for an RDD or a checkpoint, and their reader may rely on Spark's tasks")
+  case object Bucketed extends Reason("the table is bucketed")
+  case object OneFile
+      extends Reason(s"whoever reads the files may expect one for each key; ${Settings.WritesKey}=true allows several")
+
+  // What a task that runs again may get.
+  final case class OtherRows(step: String) extends Reason(s"$step may give it other rows when a task runs again")
+  final case class OtherValues(column: String) extends Reason(s"$column may differ when a task runs again")
+  case object RowsMove extends Reason("an earlier shuffle may deal its rows to other tasks when it runs again")
+  final case class UnknownInput(step: String)
+      extends Reason(s"it reads from $step, which is not known to be safe to run again")
+  case object RowsAreAlike
+      extends Reason("its hot rows come from one map task, and no column is known to tell them apart on a retry")
+
+  // What the extension's own jobs find.
+  case object TooLargeToKeep
+      extends Reason("the join's other side may differ when a task runs again, and is too large to keep on the driver")
+  case object MayOverflow extends Reason("its values are so large that a total may depend on their order")
+  case object NoHotKey extends Reason("no key is larger than the advisory size")
+  case object PassFailed extends Reason("a first pass over its rows failed, perhaps on one that Spark never reaches")
+  case object InvalidPlan extends Reason("a later step would not get its rows as it needs them")
+}
+
+/** Ends the building of a stage, so that Spark's own plan runs. */
+final class Refusal(val reason: Reason) extends Exception(reason.text, null, false, false)

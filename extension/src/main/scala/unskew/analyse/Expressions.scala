@@ -1,0 +1,78 @@
+package unskew.analyse
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero
+import org.apache.spark.sql.types._
+
+/** What is known of Spark's expressions and functions. Of any other, the worst is assumed. */
+object Expressions {
+
+  /** Delta's MERGE counts its rows in expressions that it calls non-deterministic, only so that Spark keeps them. */
+  def isDeterministic(expression: Expression): Boolean = expression.deterministic || {
+    val name = expression.getClass.getName
+    val counts = name.startsWith("org.apache.spark.sql.delta.metric.") && name.endsWith("IncrementMetric")
+    (counts || !isSourceOfChance(expression)) && expression.children.forall(isDeterministic)
+  }
+
+  /** Whether `spark_partition_id()` is all that keeps it from being deterministic. */
+  def onlyAsksForTask(expression: Expression): Boolean =
+    isDeterministic(expression.transform { case _: SparkPartitionID => Literal(0) })
+
+  /** Spark takes a UDF to be deterministic unless it is told otherwise, and few authors tell it. */
+  def hasUserCode(expression: Expression): Boolean = expression.exists {
+    case _: UserDefinedExpression | _: ApplyFunctionExpression => true
+    // Its initialisation vector is random.
+    case call: StaticInvoke => call.functionName == "aesEncrypt" || isForeign(call.staticObject)
+    case call: Invoke =>
+      call.targetObject.dataType match {
+        case ObjectType(target) => isForeign(target)
+        case _ => false
+      }
+    case other => isForeign(other.getClass)
+  }
+
+  /** Whether it gives a result for every row, under ANSI too. */
+  def cannotFail(expression: Expression): Boolean = !expression.exists {
+    case cast: Cast => !Cast.canUpCast(cast.child.dataType, cast.dataType)
+    case _: Attribute | _: Literal | _: Alias | _: SortOrder | _: ToPrettyString => false
+    case _: BinaryComparison | _: And | _: Or | _: Not | _: IsNull | _: IsNotNull | _: In | _: InSet => false
+    case _: Coalesce | _: If | _: CaseWhen | _: TaggingExpression | _: NormalizeNaNAndZero => false
+    case _: WindowExpression | _: WindowSpecDefinition | _: WindowFrame | _: SpecialFrameBoundary => false
+    case _: RowNumber | _: RankLike | _: FrameLessOffsetWindowFunction => false
+    case _: AggregateExpression | _: Count | _: Min | _: Max | _: First | _: Last => false
+    case _ => true
+  }
+
+  /** Whether it gives the same bytes in whatever order it gets its rows. */
+  def ignoresOrder(function: AggregateFunction): Boolean = function match {
+    case _: Count | _: BitAggregate => true
+    case _: Min | _: Max => !hasEqualsThatDiffer(function.dataType)
+    case _: Sum | _: Average => function.dataType != DoubleType
+    case _ => false
+  }
+
+  /** Whether it gives the same bytes in whatever order the window gets the rows that tie. */
+  def ignoresTies(call: WindowExpression): Boolean = (call.windowFunction, call.windowSpec.frameSpecification) match {
+    case (_: RankLike | _: CumeDist, _) => true
+    case (function: AggregateExpression, frame: SpecifiedWindowFrame) =>
+      (frame.frameType == RangeFrame || frame.isUnbounded) && ignoresOrder(function.aggregateFunction)
+    case _ => false
+  }
+
+  /** Such as `first` or `collect_list`. The order of its rows may change more than its last digits. */
+  def picksByOrder(function: AggregateFunction): Boolean = function match {
+    case _: Min | _: Max | _: Sum | _: Average | _: CentralMomentAgg | _: HyperLogLogPlusPlus => false
+    case _ => !ignoresOrder(function)
+  }
+
+  /** As 0.0 and -0.0 do, or strings under a collation. Spark keeps whichever comes first. */
+  def hasEqualsThatDiffer(dataType: DataType): Boolean =
+    Seq("float", "double", " collate ").exists(dataType.catalogString.contains)
+
+  private def isSourceOfChance(expression: Expression): Boolean =
+    !expression.mapChildren(child => AttributeReference("child", child.dataType)()).deterministic
+
+  private def isForeign(code: Class[_]): Boolean = !Seq("org.apache.spark.", "java.").exists(code.getName.startsWith)
+}

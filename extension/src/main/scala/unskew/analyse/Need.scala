@@ -1,0 +1,52 @@
+package unskew.analyse
+
+import unskew.Reason
+
+/**
+ * The pieces of a task, at some point on their way up a stage.
+ *
+ * @param isCut false once a step has put each task together again
+ * @param wasOneTask whether Spark's own plan has all rows in one task
+ * @param isMixed whether it is no longer known which pieces belong to which task
+ * @param isFetchedInOrder whether the driver takes the stage's tasks one after another
+ */
+final case class Flow(
+    wasOneTask: Boolean,
+    isFetchedInOrder: Boolean,
+    isCut: Boolean = true,
+    isMixed: Boolean = false,
+    hasWindowsOrder: Boolean = false,
+    hasUsersOrder: Boolean = false
+)
+
+/** Something that Spark's own tasks give a step, and that pieces may not. */
+sealed abstract class Need(val isUnmetBy: Flow => Boolean) {
+  final def or(reason: Reason): Requirement = Requirement(this, reason)
+}
+
+object Need {
+
+  /** The very tasks, with their rows in Spark's order. */
+  case object Everything extends Need(_ => true)
+  case object TaskNumbers extends Need(_ => true)
+  case object WholeTasks extends Need(_.isCut)
+  case object KnownTasks extends Need(_.isMixed)
+
+  /** All rows in one task, if that is where they were. */
+  case object OneTask extends Need(flow => flow.isCut && flow.wasOneTask)
+
+  /** The order of that one task. A window's ranges keep it only as long as no shuffle gathers them. */
+  case object Fetched extends Need(flow => flow.isCut && flow.wasOneTask && !flow.isFetchedInOrder)
+
+  /** One order over all tasks, which only the ranges of a window without a key have. */
+  case object TotalOrder extends Need(flow => flow.isCut && !flow.wasOneTask)
+
+  /** Each key's rows in the order that the query sorted them in. */
+  case object UserOrder extends Need(flow => flow.isCut && flow.hasUsersOrder)
+
+  /** The same, or in the order that a window left them in. */
+  case object AnyOrder extends Need(flow => flow.isCut && (flow.hasUsersOrder || flow.hasWindowsOrder))
+}
+
+/** A need, and what to tell the user if it stands in the way. */
+final case class Requirement(need: Need, reason: Reason)

@@ -1,0 +1,109 @@
+package unskew.analyse
+
+import org.apache.spark.sql.catalyst.expressions.AttributeSet
+import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sort}
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
+import org.apache.spark.sql.execution.{CollectLimitExec, SortExec, SparkPlan, TakeOrderedAndProjectExec}
+
+import unskew.Reason
+import unskew.analyse.Need._
+
+/** An operator, and the child through which a route enters it. */
+final class Step(val plan: SparkPlan, val input: SparkPlan) {
+  val operator: Operator = Operators.of(plan)
+
+  def streams: Boolean = operator.role match {
+    case Role.Streams(streamed) => streamed.eq(input)
+    case _ => false
+  }
+
+  /** Whether each of its tasks has the rows that Spark's has, although those of this input are cut. */
+  def restoresTasks: Boolean = operator.role match {
+    case Role.Join(join) => join.onlyTests && join.operator.right.eq(input)
+    case Role.Groups(regroup) => regroup.restoresTasks
+    case _ => false
+  }
+}
+
+/** The way from one of a stage's inputs to its destination, and what each step on it needs. */
+final class Route private (val source: SparkPlan, path: List[SparkPlan], val destination: Destination) {
+  val steps: List[Step] = path.zip(source :: path).map { case (plan, input) => new Step(plan, input) }
+
+  /** As far as pieces of the source stay apart. */
+  def cutSteps: List[Step] = steps.span(!_.restoresTasks) match {
+    case (before, rest) => before ++ rest.take(1)
+  }
+
+  def isSortedByUser: Boolean = promises.flatten.exists(isUsersSort)
+
+  /** What pieces of the source would deny to the steps above it, nearest first. */
+  def unmet(wasOneTask: Boolean, isSorted: Boolean = false): List[Requirement] = {
+    val start = Flow(wasOneTask, isFetchedInOrder, hasUsersOrder = isSorted)
+    val parents = steps.map(step => Option(step.plan)).drop(1) :+ None
+    val (flow, unmet) = steps.zip(promises).zip(parents).foldLeft((start, List.empty[Requirement])) {
+      case ((before, found), ((step, asked), parent)) =>
+        val flow = before.copy(hasUsersOrder = before.hasUsersOrder || asked.exists(isUsersSort))
+        val needs = asked.flatMap(needsOf) ++ step.operator.needs ++ needsOf(step, parent)
+        (after(step, flow), found ++ needs.filter(_.need.isUnmetBy(flow)))
+    }
+    val last = flow.copy(hasUsersOrder = flow.hasUsersOrder || promises.last.exists(isUsersSort))
+    unmet ++ (promises.last.flatMap(needsOf) ++ destination.needs).filter(_.need.isUnmetBy(last))
+  }
+
+  /** What the query asks for below each step and, last, above them all. Those beyond the stage are another's to keep. */
+  private lazy val promises: List[List[LogicalPlan]] = {
+    val downwards = (source :: path).reverse.map(Promises.above)
+    val beyond = if (destination.isInstanceOf[Destination.NextStage]) downwards.head.getOrElse(Nil) else Nil
+    val above = downwards.scanLeft(beyond)((outer, own) => own.getOrElse(outer))
+    val added = above.zip(above.tail).map { case (outer, own) => own.dropRight(outer.size) }.reverse
+    // It stands for the sort below its limit, and reads all rows in any tasks.
+    added.zip(path.map(_.isInstanceOf[TakeOrderedAndProjectExec]) :+ false).map { case (asked, isTop) =>
+      if (isTop) Nil else asked
+    }
+  }
+
+  private def isFetchedInOrder: Boolean = destination == Destination.Collected && path.lastOption.forall {
+    case limit: CollectLimitExec => limit.offset == 0
+    case _ => true
+  }
+
+  private def isUsersSort(node: LogicalPlan): Boolean = node.isInstanceOf[Sort] && !isWriters(node.references)
+
+  private def isWriters(sortedBy: AttributeSet): Boolean = destination match {
+    case Destination.Written(sink) => sortedBy.subsetOf(sink.sortsBy)
+    case _ => false
+  }
+
+  private def needsOf(promise: LogicalPlan): Option[Requirement] = promise match {
+    case sort: Sort => Some(TotalOrder.or(Reason.Sorted)).filter(_ => sort.global)
+    case _ => Some(WholeTasks.or(Reason.Repartitioned))
+  }
+
+  /** What a step needs for being entered this way, or for what follows it. */
+  private def needsOf(step: Step, parent: Option[SparkPlan]): Option[Requirement] =
+    (step.operator.role, step.plan) match {
+      case (_, sort: SortExec) if !parent.exists(_.requiredChildOrdering.exists(_.nonEmpty)) =>
+        Some(OneTask.or(Reason.OneTask)).filterNot(_ => isWriters(sort.references))
+      case (_: Role.Join | _: Role.Window | _: Role.Groups, _) =>
+        Some(KnownTasks.or(Reason.UnknownStep(step.plan.nodeName)))
+      case (_: Role.Streams, _) if !step.streams => Some(Everything.or(Reason.UnknownStep(step.plan.nodeName)))
+      case _ => None
+    }
+
+  private def after(step: Step, flow: Flow): Flow = flow.copy(
+    isCut = flow.isCut && !step.restoresTasks,
+    isMixed = flow.isMixed || step.operator.role == Role.Mixes,
+    hasWindowsOrder = flow.hasWindowsOrder || step.operator.role.isInstanceOf[Role.Window]
+  )
+}
+
+object Route {
+
+  /** From each leaf of the stage. A shuffle and AQE's reader of it are one leaf. */
+  def all(stage: SparkPlan, destination: Destination): Seq[Route] = {
+    def from(plan: SparkPlan, path: List[SparkPlan]): Seq[Route] =
+      if (plan.children.isEmpty || plan.isInstanceOf[AQEShuffleReadExec]) Seq(new Route(plan, path, destination))
+      else plan.children.flatMap(from(_, plan :: path))
+    from(stage, Nil)
+  }
+}

@@ -1,0 +1,83 @@
+package unskew.build
+
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.exchange.ValidateRequirements
+import org.apache.spark.sql.execution.window.{Partial, WindowGroupLimitExec}
+
+import unskew.analyse._
+import unskew.choose.Cut
+import unskew.exec.{BalancedExec, Before}
+import unskew.join.{CutJoin, ShuffledJoin, Side}
+import unskew.tasks.Pieces
+import unskew.window.CutWindow
+import unskew.write.HotKeys
+import unskew.{Reason, Refusal}
+
+/**
+ * The fourth step. Each operator is rebuilt on its children's pieces, such that the pieces of a task together give exactly
+ * the rows that the task gave. It throws a `Refusal` if a probe finds that they would not.
+ */
+final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
+  private val asPlanned = new Retries
+
+  def planOf(stage: SparkPlan, destination: Destination): SparkPlan = build(stage).fold(stage) { pieces =>
+    if (!ValidateRequirements.validate(pieces.plan)) throw new Refusal(Reason.InvalidPlan)
+    destination match {
+      case _: Destination.Written => pieces.plan
+      case _ => BalancedExec(new Before(stage, pieces.counts, destination == Destination.Collected), pieces.plan)
+    }
+  }
+
+  /** Nothing if the plan stays as it is. */
+  private def build(plan: SparkPlan): Option[Pieces] =
+    cuts.find(_.input.source.eq(plan)).map(read).orElse {
+      Operators.of(plan).role match {
+        case Role.Streams(input) => build(input).map(rows => rows.through(streaming(plan, input, rows.plan)))
+        case Role.Join(join) => buildJoin(join)
+        case Role.Groups(regroup) => build(regroup.rows).map(regroup(_, whenCut(regroup.rows)))
+        case Role.Window(window) =>
+          build(window.input).map { rows =>
+            val feedsWindow = cuts.exists(_.input.retries.settles(plan))
+            if (rows.isCut) new CutWindow(window, rows, whenCut(window.input), advisoryBytes, feedsWindow).result
+            else rows.through(window.sorting(rows))
+          }
+        case Role.Source | Role.Mixes | Role.Opaque => buildChildren(plan)
+      }
+    }
+
+  private def read(cut: Cut): Pieces = cut.input.consumer match {
+    case Consumer.Write(key, _) => new HotKeys(cut, key, advisoryBytes).pieces
+    case _ => ReadSlices(cut.input, cut.slices)
+  }
+
+  private def streaming(step: SparkPlan, input: SparkPlan, rows: SparkPlan): SparkPlan = step match {
+    case limit: WindowGroupLimitExec => limit.copy(mode = Partial, child = rows)
+    case _ => step.mapChildren(child => if (child.eq(input)) rows else child)
+  }
+
+  private def buildJoin(join: ShuffledJoin): Option[Pieces] = {
+    val inputs = Side.Both.map(side => build(join.input(side)))
+    inputs.flatten.headOption.map { changed =>
+      def piecesOf(side: Side) =
+        side.of(inputs.head, inputs.last).getOrElse(Pieces.whole(join.input(side), changed.counts.size))
+      def onRetry(side: Side, isCut: Boolean) = if (isCut) whenCut(join.input(side)) else asPlanned(join.input(side))
+      val (left, right) = (piecesOf(Side.Left), piecesOf(Side.Right))
+      if (left.isCut || right.isCut) new CutJoin(join, left, right, onRetry).result
+      else changed.through(join.operator.withNewChildren(Seq(left.plan, right.plan)))
+    }
+  }
+
+  /** Above such an operator, either no task is cut or nobody asks which. */
+  private def buildChildren(plan: SparkPlan): Option[Pieces] = {
+    val children = plan.children.map(build)
+    if (children.forall(_.isEmpty)) None
+    else {
+      val rebuilt = plan.withNewChildren(children.zip(plan.children).map { case (now, was) => now.fold(was)(_.plan) })
+      Some(Pieces.whole(rebuilt, rebuilt.outputPartitioning.numPartitions))
+    }
+  }
+
+  /** What an operator's pieces may give on a retry, whichever input they were cut from. */
+  private def whenCut(plan: SparkPlan): OnRetry =
+    OnRetry.worst(cuts.map(_.input).filter(_.passes(plan)).map(_.retries(plan)))
+}

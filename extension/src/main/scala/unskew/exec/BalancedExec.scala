@@ -1,0 +1,38 @@
+package unskew.exec
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+
+import unskew.probe.OwnJob
+
+/**
+ * A stage as Spark planned it. It is no case class, so that comparing two plans does not go through it as well.
+ *
+ * @param pieces how many each of its tasks has become
+ * @param isCollected whether only `collect` and its like may run the pieces
+ */
+final class Before(val plan: SparkPlan, val pieces: IndexedSeq[Int], val isCollected: Boolean)
+
+/** The top of a stage that has been cut. */
+final case class BalancedExec(@transient before: Before, child: SparkPlan) extends UnaryExecNode {
+  override def nodeName: String = "UnskewBalanced"
+  override def output: Seq[Attribute] = child.output
+  override def outputPartitioning: Partitioning = child.outputPartitioning
+  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
+  override protected def stringArgs: Iterator[Any] = Iterator.empty
+
+  override def executeCollect(): Array[InternalRow] = child.executeCollect()
+  override def executeTake(count: Int): Array[InternalRow] = child.executeTake(count)
+
+  /** A DataFrame keeps its final plan, so `df.rdd` may follow `df.collect()`. */
+  override protected def doExecute(): RDD[InternalRow] =
+    if (before.isCollected) OwnJob.rowsOf(before.plan) else child.execute()
+
+  /** Two stages that Spark would compute once are still computed once. */
+  override protected def doCanonicalize(): SparkPlan = BalancedExec(null, before.plan.canonicalized)
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
+}

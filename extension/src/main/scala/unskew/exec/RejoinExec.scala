@@ -1,0 +1,48 @@
+package unskew.exec
+
+import scala.collection.mutable
+
+import org.apache.spark._
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, UnknownPartitioning}
+import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+
+/** Puts tasks together again: each reads a range of its child's partitions, one after another. */
+final case class RejoinExec(tasks: IndexedSeq[Range], child: SparkPlan) extends UnaryExecNode {
+  override def nodeName: String = "UnskewRejoin"
+  override def output: Seq[Attribute] = child.output
+  override def outputPartitioning: Partitioning = UnknownPartitioning(tasks.size)
+  override protected def stringArgs: Iterator[Any] = Iterator(s"${tasks.size} tasks")
+
+  override protected def doExecute(): RDD[InternalRow] = new RejoinedRDD(child.execute(), tasks)
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
+}
+
+private final case class RejoinedPartition(index: Int, pieces: Seq[Partition]) extends Partition
+
+/** Spark refuses a barrier stage whose RDDs differ in their numbers of partitions, so it is shown only the shuffles. */
+private final class RejoinedRDD(pieces: RDD[InternalRow], tasks: IndexedSeq[Range])
+    extends RDD[InternalRow](pieces.context, RejoinedRDD.shufflesOf(pieces)) {
+  override protected def getPartitions: Array[Partition] =
+    Array.tabulate(tasks.size)(task => RejoinedPartition(task, tasks(task).map(pieces.partitions(_))))
+
+  override protected def getPreferredLocations(split: Partition): Seq[String] =
+    UnskewScheduler.preferredLocations(pieces, tasks(split.index).head)
+
+  override def compute(split: Partition, task: TaskContext): Iterator[InternalRow] =
+    split.asInstanceOf[RejoinedPartition].pieces.iterator.flatMap(pieces.iterator(_, task))
+}
+
+private object RejoinedRDD {
+  private def shufflesOf(rows: RDD[_]): Seq[Dependency[_]] = {
+    val seen = mutable.Set.empty[Int]
+    def below(rdd: RDD[_]): Seq[Dependency[_]] = rdd.dependencies.flatMap {
+      case shuffle: ShuffleDependency[_, _, _] => Seq(shuffle)
+      case narrow => if (seen.add(narrow.rdd.id)) below(narrow.rdd) else Nil
+    }
+    below(rows).distinct
+  }
+}

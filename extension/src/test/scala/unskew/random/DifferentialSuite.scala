@@ -1,0 +1,132 @@
+package unskew.random
+
+import java.util.concurrent.ConcurrentLinkedQueue
+import java.util.concurrent.atomic.AtomicInteger
+
+import scala.collection.concurrent.TrieMap
+import scala.concurrent.ExecutionContext.Implicits.global
+import scala.concurrent.duration._
+import scala.concurrent.{Await, Future, blocking}
+import scala.util.{Failure, Random, Success, Try}
+
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.{Mishaps, SPARK_VERSION, UnreliableShuffle}
+
+import unskew.LocalSpark
+
+/**
+ * Random queries with the extension against the same with it off. A case is one query under one set of thresholds and
+ * mishaps. In the environment, `SEED` chooses other queries, `CASES` sets the number of all cases, `KIND` keeps one kind,
+ * and `QUERY` one query of it.
+ */
+final class DifferentialSuite extends munit.FunSuite {
+  override val munitTimeout: Duration = 6.hours
+
+  private val seed = sys.env.getOrElse("SEED", "1").toInt
+  private val allCases = sys.env.getOrElse("CASES", "400").toInt
+  private val casesPerQuery = if (allCases > 1000) 8 else 3
+  private val onlyQuery = sys.env.get("QUERY").map(_.toInt)
+
+  /** Each with its share of the cases, in percent. */
+  private val kinds = Seq[(String, Int, Random => RandomQuery)](
+    ("joins", 20, new RandomJoin(_, tables)),
+    ("windows", 20, new RandomWindows(_, tables)),
+    ("chains", 49, new RandomChain(_, writes = false)),
+    ("writes", 11, new RandomChain(_, writes = true))
+  ).filter(kind => sys.env.get("KIND").forall(_ == kind._1))
+
+  private val settings = Map(
+    "spark.sql.extensions" -> "unskew.Extension",
+    "spark.default.parallelism" -> "3",
+    "spark.buffer.pageSize" -> "64k",
+    "spark.broadcast.compress" -> "false",
+    "spark.broadcast.blockSize" -> "64k",
+    "spark.shuffle.sort.bypassMergeThreshold" -> "0",
+    "spark.shuffle.checksum.enabled" -> "false",
+    "spark.locality.wait" -> "0",
+    "spark.sql.analyzer.failAmbiguousSelfJoin" -> "false",
+    "spark.sql.maxPlanStringLength" -> "0",
+    "spark.sql.codegen.factoryMode" -> "NO_CODEGEN",
+    "spark.sql.ui.explainMode" -> "simple",
+    "spark.sql.ui.retainedExecutions" -> "1",
+    "spark.ui.retainedStages" -> "10",
+    "spark.ui.retainedJobs" -> "10"
+  )
+
+  private lazy val spark = SparkSession.builder().config(LocalSpark(settings)).getOrCreate()
+  private lazy val tables = new RandomTables(spark)
+
+  override def beforeAll(): Unit = {
+    tables: Unit
+    Said.listen()
+  }
+
+  override def afterAll(): Unit = spark.stop()
+
+  private final class Trial(wanted: Int, draw: Random => RandomQuery) {
+    val (queries, cases, balanced, lost) = (new AtomicInteger, new AtomicInteger, new AtomicInteger, new AtomicInteger)
+    val faults = new ConcurrentLinkedQueue[String]
+    val (drawn, cured) = (TrieMap.empty[String, Int], TrieMap.empty[String, Unit])
+
+    def work(session: SparkSession): Unit = {
+      UnreliableShuffle.passForSparks(session.sessionState.conf)
+      while (cases.get < wanted && faults.size < 40) check(onlyQuery.getOrElse(queries.getAndIncrement()), session)
+    }
+
+    private def check(number: Int, session: SparkSession): Unit = {
+      val random = new Random(new Random(seed * 1000003L + number).nextLong())
+      val query = draw(random)
+      def run(settings: Map[String, String], mishaps: Mishaps): (Try[Result], List[String]) = {
+        settings.foreach { case (key, value) => session.conf.set(key, value) }
+        Said.during(Try(mishaps.befall(spark.sparkContext)(query.run(session))))
+      }
+      def report(fault: String) = faults.add(s"$fault: seed $seed, query $number: $query")
+
+      val calm = new Mishaps(_ => false)
+      val plain = run(query.sharedSettings ++ query.thresholds() + ("spark.unskew.mode" -> "off"), calm)._1.get
+      query.faultIn(plain, plain).foreach(fault => report(s"Spark itself gives $fault"))
+      query.features.foreach(feature => drawn(feature) = drawn.getOrElse(feature, 0) + 1)
+
+      var reads = calm.reads
+      // A query in which no rule fires gets one case.
+      (0 until casesPerQuery).forall { _ =>
+        val moment = if (random.nextInt(100) < 35) random.nextInt(reads + 1) else -1
+        val mishaps = new Mishaps(_ == moment, Seq(0.5, 1)(random.nextInt(2)), random.nextInt(3) > 0, random.nextLong())
+        val (result, said) = run(query.thresholds() + ("spark.unskew.mode" -> "fix"), mishaps)
+        result match {
+          case Success(rows) => query.faultIn(rows, plain).foreach(report)
+          case Failure(error) => report(s"fails with ${error.toString.take(300)}")
+        }
+        said.filter(line => line.contains("failed") || line.contains("would not get")).foreach(report)
+        if (!mishaps.hasLost) reads = mishaps.reads else lost.incrementAndGet(): Unit
+        cases.incrementAndGet()
+        val isBalanced = said.exists(_.startsWith("unskew balanced"))
+        if (isBalanced) {
+          balanced.incrementAndGet()
+          query.features.foreach(cured.put(_, ()))
+        }
+        isBalanced
+      }: Unit
+    }
+  }
+
+  for ((kind, share, draw) <- kinds) test(s"$kind give nothing that Spark could not have given") {
+    val trial = new Trial(allCases * share / kinds.map(_._2).sum, draw)
+    // Spark waits before it runs a stage again, so there are more workers than cores.
+    val workers = Seq.fill(5)(spark.newSession()).map(session => Future(blocking(trial.work(session))))
+    workers.foreach(Await.result(_, Duration.Inf))
+    println(
+      s"Spark $SPARK_VERSION, seed $seed: ${trial.cases} cases of ${trial.queries} $kind; " +
+        s"a rule fired in ${trial.balanced}, and ${trial.lost} lost map output"
+    )
+    assert(trial.faults.isEmpty, trial.faults.toArray.mkString("\n", "\n", ""))
+    assert(trial.balanced.get * 3 > trial.cases.get && trial.lost.get * 8 > trial.cases.get, "too few cases are hard")
+    val common = trial.drawn.filter(_._2 >= 25).keySet.toSet
+    assertEquals(common -- trial.cured.keySet -- DifferentialSuite.NeverCured, Set.empty[String])
+  }
+}
+
+object DifferentialSuite {
+  private val NeverCured =
+    Set("left empty", "right empty", "rdd", "a checkpoint's rdd", "a write of parquet in buckets")
+}
