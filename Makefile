@@ -19,7 +19,7 @@ SPARK_MINOR = $(shell $(PYTHON) -c 'import pyspark; print(*pyspark.__version__.s
 JARS := $(patsubst %,build/extension/unskew-spark-%.jar,$(shell sed -n 's|.*<id>spark-\(.*\)</id>|\1|p' extension/pom.xml))
 FUZZERS := $(patsubst tests/fuzz/%.cpp,fuzz-%,$(wildcard tests/fuzz/*.cpp))
 SECONDS_EACH ?= 600
-CXX_FILES = $(shell find examples src tests -name '*.cpp' -o -name '*.h')
+FORMATTED = $(shell find examples extension/src src tests -name '*.cpp' -o -name '*.h' -o -name '*.java')
 
 .SILENT:
 .PHONY: build jar wheel demo test long-test unit-test library-test extension-test fuzz fuzzers $(FUZZERS) lint standalone format bench fixtures clean
@@ -83,7 +83,7 @@ $(FUZZERS): fuzz-%: fuzzers
 		-artifact_prefix=build/asan/$*- -verbosity=0 -print_final_stats=1
 
 lint: build
-	$(TOOLS) clang-format --dry-run --Werror $(CXX_FILES)
+	$(TOOLS) clang-format --dry-run --Werror $(FORMATTED)
 	$(TOOLS) ruff format --check
 	$(TOOLS) ruff check
 	$(TOOLS) mypy
@@ -96,7 +96,7 @@ standalone: build
 		-D 'UNSKEW_ARROW_MODULE=""'
 
 format: $(ENV)/.ready
-	$(TOOLS) clang-format -i $(CXX_FILES)
+	$(TOOLS) clang-format -i $(FORMATTED)
 	$(TOOLS) ruff format
 	$(MAVEN) --activate-profiles spark-3.5 spotless:apply -Dwork.folder=lint
 

@@ -19,8 +19,8 @@ public final class Extension extends AbstractFunction1<SparkSessionExtensions, B
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     try {
-      String running = describe(minor(org.apache.spark.package$.MODULE$.SPARK_VERSION()),
-                                minor(scala.util.Properties.versionNumberString()));
+      String running = describe(
+          minor(org.apache.spark.package$.MODULE$.SPARK_VERSION()), minor(scala.util.Properties.versionNumberString()));
       String builtFor = builtFor();
       if (running.equals(builtFor)) {
         Class.forName("unskew.Hooks").getMethod("install", SparkSessionExtensions.class).invoke(null, extensions);
@@ -41,11 +41,16 @@ public final class Extension extends AbstractFunction1<SparkSessionExtensions, B
     }
   }
 
-  private static String describe(String spark, String scala) { return "Spark " + spark + " with Scala " + scala; }
+  private static String describe(String spark, String scala) {
+    return "Spark " + spark + " with Scala " + scala;
+  }
 
-  private static String minor(String version) { return version.replaceFirst("^(\\d+\\.\\d+).*", "$1"); }
+  private static String minor(String version) {
+    return version.replaceFirst("^(\\d+\\.\\d+).*", "$1");
+  }
 
   private static void warnOnce(String why) {
-    if (!hasWarned.getAndSet(true)) LoggerFactory.getLogger("unskew").warn("unskew does nothing: {}", why);
+    if (!hasWarned.getAndSet(true))
+      LoggerFactory.getLogger("unskew").warn("unskew does nothing: {}", why);
   }
 }

@@ -75,7 +75,7 @@ final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
   leaves("rows that are all alike, from one map task", "no column is known to tell them apart") {
     spark.table("sorted").select("k").join(spark.table("even"), "k")
   }
-  leaves("a sort before first", "order of each key's rows") {
+  leaves("a sort before first", "the query sorts each partition") {
     joined.sortWithinPartitions(col("k"), col("hot").desc).groupBy("k").agg("hot" -> "first")
   }
   leaves("a predicate on a random value", "r may differ when a task runs again") {

@@ -45,6 +45,13 @@ final class PromisesSuite extends SkewedTables {
   leaves("a repartition(1) of one task's rows", "all rows being in one task")(keyless.repartition(1))
   leaves("a repartition(1) of a window's rows", "order of each key's rows")(ranked.repartition(1))
 
+  leaves("a sort after a window", "the query sorts each partition")(ranked.sortWithinPartitions("k", "t"))
+  leaves("a list of each session's rows", "order of each key's rows")(ranked.groupBy(expr("k * 100 + r div 99")).agg(collect_list("r")))
+  leaves("a list in the order of a join's other side", "order of each key's rows") {
+    val numbered = keys.selectExpr("k", "row_number() OVER (PARTITION BY k ORDER BY w) AS n")
+    numbered.join(events, "k").groupBy("k", "z").agg(first("n"))
+  }
+
   test("a limit after an ORDER BY that Spark dropped takes the first rows") {
     val rows = keyless.orderBy("t").withColumn("e", explode(array(col("z"), col("z")))).limit(3000)
     assertEquals(reordered(rows.agg(max("r")).head().getInt(0)), 1500)
@@ -72,6 +79,17 @@ final class PromisesSuite extends SkewedTables {
     val rows = ranked
     assert(Run(rows).isBalanced)
     assertEquals(rows.queryExecution.toRdd.map(_.getLong(1)).glom().collect().count(_.contains(7L)), 1)
+  }
+
+  test("a cached join is put together in the order that Spark takes it to have") {
+    val cached = inTwoTasks(events.join(keys, "k").cache())
+    try {
+      assertEquals((cached.collect().length, wasBalanced), (Rows, true))
+      assertEquals(cached.queryExecution.toRdd.getNumPartitions, 2)
+      val tasks = cached.sortWithinPartitions("k").rdd.map(_.getLong(0)).glom().collect().map(_.toSeq).toSeq
+      assertEquals(tasks, tasks.map(_.sorted))
+      cached.where("k < 9").write.partitionBy("k").mode("overwrite").csv(Files.createTempDirectory(Paths.get(""), "csv").toString)
+    } finally cached.unpersist(): Unit
   }
 
   test("a cache is cut, and its tasks are put together again for a reader that needs them") {

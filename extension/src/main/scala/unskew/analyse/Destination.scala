@@ -21,7 +21,7 @@ object Destination {
   /** Its readers cannot be seen yet. `CutCaches` puts its tasks together again for those that need them. */
   case object Cache
       extends Destination(
-        Seq(OneTask.or(Reason.OneTask), UserOrder.or(Reason.Sorted), KnownTasks.or(Reason.UnseenReader))
+        Seq(OneTask.or(Reason.OneTask), KnownTasks.or(Reason.UnseenReader))
       )
 
   final case class Written(sink: Sink) extends Destination(sink.needs)
@@ -55,7 +55,7 @@ object Destination {
   /** A shuffle keeps the order of each map task's rows, and of no others. Round robin keeps none. */
   private def needsOfShuffleAfter(stage: SparkPlan): Seq[Requirement] = Promises.shuffleAfter(stage) match {
     case Some(all: RepartitionOperation) if all.numPartitions == 1 =>
-      Seq(OneTask.or(Reason.OneTask), AnyOrder.or(Reason.OrderOfKey))
+      Seq(OneTask.or(Reason.OneTask), KeyOrder.or(Reason.OrderOfKey))
     case Some(_: Repartition) | None => Nil
     case Some(_) => Seq(OneTask.or(Reason.OneTask))
   }

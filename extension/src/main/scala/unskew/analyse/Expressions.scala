@@ -71,6 +71,15 @@ object Expressions {
   def hasEqualsThatDiffer(dataType: DataType): Boolean =
     Seq("float", "double", " collate ").exists(dataType.catalogString.contains)
 
+  /** The column that a shuffle's key is, if equal keys have the same bytes of it. */
+  def columnOfKey(key: Expression): Option[Attribute] = key match {
+    case column: Attribute => Some(column).filterNot(_ => hasEqualsThatDiffer(column.dataType))
+    case cast: Cast if Cast.canUpCast(cast.child.dataType, cast.dataType) && !hasEqualsThatDiffer(cast.dataType) =>
+      columnOfKey(cast.child)
+    case Coalesce(Seq(nullSafe, _: Literal)) => columnOfKey(nullSafe)
+    case _ => None
+  }
+
   private def isSourceOfChance(expression: Expression): Boolean =
     !expression.mapChildren(child => AttributeReference("child", child.dataType)()).deterministic
 

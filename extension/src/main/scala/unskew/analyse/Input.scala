@@ -58,7 +58,6 @@ final class Input private (val read: ShuffleRead, val consumer: Consumer, route:
     case _ if (read.stage +: route.steps.map(_.plan)).forall(Promises.above(_).isEmpty) => Some(Reason.UnseenPlan)
     case (Consumer.Write(_, sink), _) if sink.isBucketed => Some(Reason.Bucketed)
     case (_: Consumer.Write, REPARTITION_BY_NUM) => Some(Reason.NamedCount)
-    case (_: Consumer.Write, _) if route.isSortedByUser => Some(Reason.Sorted)
     case (Consumer.Write(_, sink), _) => Some(Reason.OneFile).filter(_ => sink.keepsFiles)
     case (_, origin) => Some(Reason.OwnRepartition).filter(_ => origin != ENSURE_REQUIREMENTS)
   }

@@ -8,6 +8,7 @@ import unskew.Reason
  * @param isCut false once a step has put each task together again
  * @param wasOneTask whether Spark's own plan has all rows in one task
  * @param isMixed whether it is no longer known which pieces belong to which task
+ * @param isKeyInOrder whether Spark's own task has each key's rows in one order, as after a window
  * @param isFetchedInOrder whether the driver takes the stage's tasks one after another
  */
 final case class Flow(
@@ -15,8 +16,7 @@ final case class Flow(
     isFetchedInOrder: Boolean,
     isCut: Boolean = true,
     isMixed: Boolean = false,
-    hasWindowsOrder: Boolean = false,
-    hasUsersOrder: Boolean = false
+    isKeyInOrder: Boolean = false
 )
 
 /** Something that Spark's own tasks give a step, and that pieces may not. */
@@ -38,14 +38,11 @@ object Need {
   /** The order of that one task. A window's ranges keep it only as long as no shuffle gathers them. */
   case object Fetched extends Need(flow => flow.isCut && flow.wasOneTask && !flow.isFetchedInOrder)
 
-  /** One order over all tasks, which only the ranges of a window without a key have. */
+  /** One order over a task's pieces. Only the ranges of a window without a key are known to have that. */
   case object TotalOrder extends Need(flow => flow.isCut && !flow.wasOneTask)
 
-  /** Each key's rows in the order that the query sorted them in. */
-  case object UserOrder extends Need(flow => flow.isCut && flow.hasUsersOrder)
-
-  /** The same, or in the order that a window left them in. */
-  case object AnyOrder extends Need(flow => flow.isCut && (flow.hasUsersOrder || flow.hasWindowsOrder))
+  /** Each key's rows in their order, if they have one. */
+  case object KeyOrder extends Need(flow => flow.isCut && flow.isKeyInOrder)
 }
 
 /** A need, and what to tell the user if it stands in the way. */

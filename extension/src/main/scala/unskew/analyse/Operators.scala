@@ -69,7 +69,7 @@ object Operators {
       new Operator(Role.Opaque, onRetry, Seq(Everything.or(Reason.UnknownStep(plan.nodeName))))
     def same = Repeats.asItsInput(plan)
     def oneTask = OneTask.or(Reason.OneTask)
-    def userOrder = UserOrder.or(Reason.OrderOfKey)
+    def keyOrder = KeyOrder.or(Reason.OrderOfKey)
 
     plan match {
       case stage: QueryStageExec => source(_(stage.plan))
@@ -85,14 +85,14 @@ object Operators {
       case generate: GenerateExec => streams(Repeats.generate(generate))
       case sort: SortExec if !sort.global => streams(same)
       case _: WriteFilesExec | _: DataWritingCommandExec => streams(same)
-      case _: LocalLimitExec => streams(Repeats.otherRows(plan), oneTask +: userOrder +: stoppingEarly(plan))
+      case _: LocalLimitExec => streams(Repeats.otherRows(plan), oneTask +: stoppingEarly(plan))
       // It only spares the window above it some rows, so each piece may keep its own first ones.
       case limit: WindowGroupLimitExec => streams(Repeats.groupLimit(limit))
       case join: BroadcastHashJoinExec =>
         new Operator(Role.Streams(if (join.buildSide == BuildLeft) join.right else join.left), Repeats.join(join))
       case partial: BaseAggregateExec if partial.requiredChildDistribution.head == UnspecifiedDistribution =>
         val picks = partial.aggregateExpressions.exists(call => Expressions.picksByOrder(call.aggregateFunction))
-        streams(Repeats.aggregate(partial), if (picks) Seq(userOrder, oneTask) else Nil)
+        streams(Repeats.aggregate(partial), if (picks) Seq(keyOrder, oneTask) else Nil)
 
       case ShuffledJoin(join) => new Operator(Role.Join(join), Repeats.join(join.operator), oneTask +: join.needs)
       case window: WindowExec =>
@@ -110,7 +110,7 @@ object Operators {
       // Of rows that are in its order already it takes the first, even among ties.
       case top: TakeOrderedAndProjectExec =>
         val isSorted = SortOrder.orderingSatisfies(top.child.outputOrdering, top.sortOrder)
-        mixes(Repeats.anything(plan), if (isSorted) Seq(AnyOrder.or(Reason.OrderOfKey)) else Nil)
+        mixes(Repeats.anything(plan), if (isSorted) Seq(keyOrder) else Nil)
 
       // The rest matter only as what an earlier stage did.
       case _: RangeExec | _: LocalTableScanExec => opaque(Repeats.fixed)

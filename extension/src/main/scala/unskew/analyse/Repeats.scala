@@ -5,7 +5,7 @@ import org.apache.spark.sql.catalyst.plans.physical.{RoundRobinPartitioning, Sin
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike
-import org.apache.spark.sql.execution.joins.BaseJoinExec
+import org.apache.spark.sql.execution.joins.{BaseJoinExec, ShuffledJoin}
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 
 import unskew.analyse.Variation._
@@ -51,7 +51,9 @@ private[analyse] object Repeats extends PredicateHelper {
 
   def join(plan: BaseJoinExec): Rule = retries => {
     val keys = AttributeSet(plan.leftKeys ++ plan.rightKeys)
-    val input = retries.ofInputs(plan).choosingBy(plan.nodeName, keys.toSeq ++ plan.condition)
+    // A UDF in a shuffle's key is taken at its word.
+    val compared = if (plan.isInstanceOf[ShuffledJoin]) keys.toSeq else plan.leftKeys ++ plan.rightKeys
+    val input = retries.ofInputs(plan).choosingBy(plan.nodeName, compared ++ plan.condition)
     val left = repeated(input, plan.left.output, plan.right.outputSet -- keys)
     repeated(left, plan.right.output, plan.left.outputSet -- keys)
   }
@@ -111,20 +113,19 @@ private[analyse] object Repeats extends PredicateHelper {
   def shuffle(plan: ShuffleExchangeLike): Rule = retries => {
     val input = retries(plan.child)
     val (keys, isByChance) = plan.outputPartitioning match {
-      case SinglePartition | RoundRobinPartitioning(1) => (AttributeSet.empty, false)
-      case by: Expression if by.children.forall(input.of(_) != Random) => (by.references, false)
+      case SinglePartition | RoundRobinPartitioning(1) => (Nil, false)
+      case by: Expression if by.children.forall(input.of(_) != Random) => (by.children, false)
       case _: RoundRobinPartitioning if plan.conf.sortBeforeRepartition =>
-        (AttributeSet.empty, input.rowsMove || input.obstacleToRereading(plan.output).isDefined)
-      case _ => (AttributeSet.empty, true)
+        (Nil, input.rowsMove || input.obstacleToRereading(plan.output).isDefined)
+      case _ => (Nil, true)
     }
-    // The bytes of a collated key may differ although its hash does not.
-    val trusted = keys.filter(key => input.of(key) > Live && !key.dataType.catalogString.contains(" collate "))
+    val trusted = keys.flatMap(Expressions.columnOfKey(_)).filter(input.of(_) > Live)
     val columns = input.columns.map {
-      case (id, Linked(partedBy)) if partedBy.intersect(keys).nonEmpty => id -> ByOrder
+      case (id, Linked(partedBy)) if partedBy.intersect(AttributeSet(keys)).nonEmpty => id -> ByOrder
       case other => other
     }
-    OnRetry(columns, input.choosers -- keys.toSeq.map(_.exprId), isByChance, isByChance || input.rowsMove)
-      .withColumns(trusted.toSeq.map(_ -> Live))
+    OnRetry(columns, input.choosers -- trusted.map(_.exprId), isByChance, isByChance || input.rowsMove)
+      .withColumns(trusted.map(_ -> Live))
   }
 
   /** Copies of a row must agree on a value that was drawn once. Spark may call a UDF again for each of them. */

@@ -3,6 +3,7 @@ package unskew.analyse
 import org.apache.spark.sql.catalyst.expressions.AttributeSet
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sort}
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
+import org.apache.spark.sql.execution.window.WindowExec
 import org.apache.spark.sql.execution.{CollectLimitExec, SortExec, SparkPlan, TakeOrderedAndProjectExec}
 
 import unskew.Reason
@@ -14,6 +15,14 @@ final class Step(val plan: SparkPlan, val input: SparkPlan) {
 
   def streams: Boolean = operator.role match {
     case Role.Streams(streamed) => streamed.eq(input)
+    case _ => false
+  }
+
+  /** A join's result follows the order of either side's rows. */
+  def ordersKeys: Boolean = operator.role match {
+    case _: Role.Window => true
+    case Role.Join(join) =>
+      plan.exists(step => step.isInstanceOf[WindowExec] || step.outputOrdering.size > join.operator.leftKeys.size)
     case _ => false
   }
 
@@ -34,20 +43,18 @@ final class Route private (val source: SparkPlan, path: List[SparkPlan], val des
     case (before, rest) => before ++ rest.take(1)
   }
 
-  def isSortedByUser: Boolean = promises.flatten.exists(isUsersSort)
+  /** Whether a step may go by the order that the source declares. Spark has then dropped any sort that it satisfies. */
+  def reliesOnOrder: Boolean = promises.flatten.exists(_.isInstanceOf[Sort]) ||
+    path.exists(step => step.requiredChildOrdering.exists(_.nonEmpty) || step.isInstanceOf[TakeOrderedAndProjectExec])
 
   /** What pieces of the source would deny to the steps above it, nearest first. */
-  def unmet(wasOneTask: Boolean, isSorted: Boolean = false): List[Requirement] = {
-    val start = Flow(wasOneTask, isFetchedInOrder, hasUsersOrder = isSorted)
-    val parents = steps.map(step => Option(step.plan)).drop(1) :+ None
-    val (flow, unmet) = steps.zip(promises).zip(parents).foldLeft((start, List.empty[Requirement])) {
-      case ((before, found), ((step, asked), parent)) =>
-        val flow = before.copy(hasUsersOrder = before.hasUsersOrder || asked.exists(isUsersSort))
-        val needs = asked.flatMap(needsOf) ++ step.operator.needs ++ needsOf(step, parent)
-        (after(step, flow), found ++ needs.filter(_.need.isUnmetBy(flow)))
+  def unmet(wasOneTask: Boolean, isKeyInOrder: Boolean = false): List[Requirement] = {
+    val flows = steps.scanLeft(Flow(wasOneTask, isFetchedInOrder, isKeyInOrder = isKeyInOrder))(after)
+    val parents = path.drop(1).map(Option(_)) :+ None
+    val ofSteps = steps.zip(parents).map { case (step, parent) => step.operator.needs ++ needsOf(step, parent) }
+    flows.zip(promises).zip(ofSteps :+ destination.needs).flatMap { case ((flow, asked), needs) =>
+      (asked.flatMap(needsOfPromise(_)) ++ needs).filter(_.need.isUnmetBy(flow))
     }
-    val last = flow.copy(hasUsersOrder = flow.hasUsersOrder || promises.last.exists(isUsersSort))
-    unmet ++ (promises.last.flatMap(needsOf) ++ destination.needs).filter(_.need.isUnmetBy(last))
   }
 
   /** What the query asks for below each step and, last, above them all. Those beyond the stage are another's to keep. */
@@ -67,15 +74,13 @@ final class Route private (val source: SparkPlan, path: List[SparkPlan], val des
     case _ => true
   }
 
-  private def isUsersSort(node: LogicalPlan): Boolean = node.isInstanceOf[Sort] && !isWriters(node.references)
-
   private def isWriters(sortedBy: AttributeSet): Boolean = destination match {
     case Destination.Written(sink) => sortedBy.subsetOf(sink.sortsBy)
     case _ => false
   }
 
-  private def needsOf(promise: LogicalPlan): Option[Requirement] = promise match {
-    case sort: Sort => Some(TotalOrder.or(Reason.Sorted)).filter(_ => sort.global)
+  private def needsOfPromise(promise: LogicalPlan): Option[Requirement] = promise match {
+    case sort: Sort => Some(TotalOrder.or(Reason.Sorted)).filter(_ => sort.global || !isWriters(sort.references))
     case _ => Some(WholeTasks.or(Reason.Repartitioned))
   }
 
@@ -90,10 +95,10 @@ final class Route private (val source: SparkPlan, path: List[SparkPlan], val des
       case _ => None
     }
 
-  private def after(step: Step, flow: Flow): Flow = flow.copy(
+  private def after(flow: Flow, step: Step): Flow = flow.copy(
     isCut = flow.isCut && !step.restoresTasks,
     isMixed = flow.isMixed || step.operator.role == Role.Mixes,
-    hasWindowsOrder = flow.hasWindowsOrder || step.operator.role.isInstanceOf[Role.Window]
+    isKeyInOrder = flow.isKeyInOrder || step.ordersKeys
   )
 }
 

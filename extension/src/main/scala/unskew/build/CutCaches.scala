@@ -2,32 +2,43 @@ package unskew.build
 
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{AdaptiveSparkPlanExec, QueryStageExec}
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec
+import org.apache.spark.sql.execution.joins.ShuffledJoin
 import org.apache.spark.sql.execution.window.WindowExec
 
 import unskew.Writes
 import unskew.analyse.{Destination, Need, Route}
 import unskew.exec.{BalancedExec, Before, RejoinExec}
 import unskew.probe.Store
+import unskew.tasks.Parts
 
 /** A cache holds pieces, and its readers come later. One that needs Spark's own tasks is given them. */
 object CutCaches {
   def rejoined(stage: SparkPlan, writes: Writes): SparkPlan =
     if (!stage.exists(cutCacheOf(_).isDefined)) stage
     else {
-      val tasks = for {
+      val replacements = for {
         route <- Route.all(stage, Destination.of(stage, writes))
         before <- cutCacheOf(route.source) if needsTasks(route, before)
-      } yield route.source -> Store.ranges(before.pieces)
-      stage.transformUp(Function.unlift { plan =>
-        tasks.collectFirst { case (cache, ranges) if cache.eq(plan) => RejoinExec(ranges, cache) }
-      })
+      } yield route.source -> tasksOf(route, before)
+      stage.transformUp(Function.unlift(plan => replacements.find(_._1.eq(plan)).map(_._2)))
     }
 
-  /** `spark_partition_id()` asks how the cache is laid out, and is told. Another cache would not know of the pieces. */
-  private def needsTasks(route: Route, before: Before): Boolean =
-    route.destination == Destination.Cache ||
+  /** Any other destination may share its plan with an RDD. `spark_partition_id()` asks for the layout, and is told. */
+  private def needsTasks(route: Route, before: Before): Boolean = route.destination match {
+    case _: Destination.NextStage | _: Destination.Written =>
       route.unmet(wasOneTask = false, before.plan.exists(_.isInstanceOf[WindowExec])).exists(_.need != Need.TaskNumbers)
+    case _ => true
+  }
+
+  /** A window's ranges are in order already, and a sort could move their ties. */
+  private def tasksOf(route: Route, before: Before): SparkPlan = {
+    val tasks = RejoinExec(Store.ranges(before.pieces), route.source)
+    val areRanges = !before.plan.exists(step => step.isInstanceOf[ShuffledJoin] || step.isInstanceOf[BaseAggregateExec])
+    val order = Parts.orderOf(route.source)
+    if (areRanges) tasks.copy(outputOrdering = order) else if (route.reliesOnOrder) Parts.sorted(tasks, order) else tasks
+  }
 
   private def cutCacheOf(leaf: SparkPlan): Option[Before] = leaf match {
     case stage: QueryStageExec =>

@@ -33,7 +33,7 @@ final class Regroup private (val operator: BaseAggregateExec, merging: BaseAggre
   def needs: Seq[Requirement] = {
     val functions = merging.aggregateExpressions.map(_.aggregateFunction)
     Seq(Need.WholeTasks.or(Reason.KeepsValues)).filter(_ => restoresTasks && functions.exists(keepsValues)) ++
-      Seq(Need.AnyOrder.or(Reason.OrderOfKey)).filter(_ => functions.exists(seesOrder))
+      Seq(Need.KeyOrder.or(Reason.OrderOfKey)).filter(_ => functions.exists(seesOrder))
   }
 
   /** @param onRetry of `rows` */

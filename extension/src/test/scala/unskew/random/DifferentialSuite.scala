@@ -1,6 +1,5 @@
 package unskew.random
 
-import java.util.concurrent.ConcurrentLinkedQueue
 import java.util.concurrent.atomic.AtomicInteger
 
 import scala.collection.concurrent.TrieMap
@@ -17,7 +16,7 @@ import unskew.LocalSpark
 /**
  * Random queries with the extension against the same with it off. A case is one query under one set of thresholds and
  * mishaps. In the environment, `SEED` chooses other queries, `CASES` sets the number of all cases, `KIND` keeps one kind,
- * and `QUERY` one query of it.
+ * and `QUERIES`, such as `7,12`, only those of it.
  */
 final class DifferentialSuite extends munit.FunSuite {
   override val munitTimeout: Duration = 6.hours
@@ -25,7 +24,7 @@ final class DifferentialSuite extends munit.FunSuite {
   private val seed = sys.env.getOrElse("SEED", "1").toInt
   private val allCases = sys.env.getOrElse("CASES", "400").toInt
   private val casesPerQuery = if (allCases > 1000) 8 else 3
-  private val onlyQuery = sys.env.get("QUERY").map(_.toInt)
+  private val chosen = sys.env.get("QUERIES").map(_.split(',').map(_.toInt))
 
   /** Each with its share of the cases, in percent. */
   private val kinds = Seq[(String, Int, Random => RandomQuery)](
@@ -65,12 +64,17 @@ final class DifferentialSuite extends munit.FunSuite {
 
   private final class Trial(wanted: Int, draw: Random => RandomQuery) {
     val (queries, cases, balanced, lost) = (new AtomicInteger, new AtomicInteger, new AtomicInteger, new AtomicInteger)
-    val faults = new ConcurrentLinkedQueue[String]
+    val faults = new AtomicInteger
     val (drawn, cured) = (TrieMap.empty[String, Int], TrieMap.empty[String, Unit])
 
     def work(session: SparkSession): Unit = {
       UnreliableShuffle.passForSparks(session.sessionState.conf)
-      while (cases.get < wanted && faults.size < 40) check(onlyQuery.getOrElse(queries.getAndIncrement()), session)
+      while (cases.get < wanted && faults.get < 100) check(nextQuery(), session)
+    }
+
+    private def nextQuery(): Int = {
+      val number = queries.getAndIncrement()
+      chosen.fold(number)(numbers => numbers(number % numbers.length))
     }
 
     private def check(number: Int, session: SparkSession): Unit = {
@@ -80,7 +84,10 @@ final class DifferentialSuite extends munit.FunSuite {
         settings.foreach { case (key, value) => session.conf.set(key, value) }
         Said.during(Try(mishaps.befall(spark.sparkContext)(query.run(session))))
       }
-      def report(fault: String) = faults.add(s"$fault: seed $seed, query $number: $query")
+      def report(fault: String): Unit = {
+        println(s"$fault: seed $seed, query $number: $query")
+        faults.incrementAndGet(): Unit
+      }
 
       val calm = new Mishaps(_ => false)
       val plain = run(query.sharedSettings ++ query.thresholds() + ("spark.unskew.mode" -> "off"), calm)._1.get
@@ -93,11 +100,13 @@ final class DifferentialSuite extends munit.FunSuite {
         val moment = if (random.nextInt(100) < 35) random.nextInt(reads + 1) else -1
         val mishaps = new Mishaps(_ == moment, Seq(0.5, 1)(random.nextInt(2)), random.nextInt(3) > 0, random.nextLong())
         val (result, said) = run(query.thresholds() + ("spark.unskew.mode" -> "fix"), mishaps)
+        val mayAbort = query.isIndeterminate && mishaps.hasLost
         result match {
+          case Failure(error) if mayAbort && error.getMessage.contains("indeterminate output") =>
           case Success(rows) => query.faultIn(rows, plain).foreach(report)
           case Failure(error) => report(s"fails with ${error.toString.take(300)}")
         }
-        said.filter(line => line.contains("failed") || line.contains("would not get")).foreach(report)
+        said.filter(line => line.contains("failed") || line.contains("would not get")).filterNot(_ => mayAbort).foreach(report)
         if (!mishaps.hasLost) reads = mishaps.reads else lost.incrementAndGet(): Unit
         cases.incrementAndGet()
         val isBalanced = said.exists(_.startsWith("unskew balanced"))
@@ -119,7 +128,7 @@ final class DifferentialSuite extends munit.FunSuite {
       s"Spark $SPARK_VERSION, seed $seed: ${trial.cases} cases of ${trial.queries} $kind; " +
         s"a rule fired in ${trial.balanced}, and ${trial.lost} lost map output"
     )
-    assert(trial.faults.isEmpty, trial.faults.toArray.mkString("\n", "\n", ""))
+    assertEquals(trial.faults.get, 0, "faults, which are listed above")
     assert(trial.balanced.get * 3 > trial.cases.get && trial.lost.get * 8 > trial.cases.get, "too few cases are hard")
     val common = trial.drawn.filter(_._2 >= 25).keySet.toSet
     assertEquals(common -- trial.cured.keySet -- DifferentialSuite.NeverCured, Set.empty[String])

@@ -7,6 +7,7 @@ import org.apache.spark.sql.{DataFrame, Row}
  *
  * @param together each key's rows are in one task, because the query asked for that
  * @param isPinned and it named a number of tasks or an order, so that not even a write may cut a hot key
+ * @param isKeyed each key's rows are in one task, because a join left them so
  * @param isOrdered all rows are in the order of t
  * @param isSortedInTasks each task's are
  * @param isOrderedInKeys each key's are, and in one task
@@ -16,6 +17,7 @@ import org.apache.spark.sql.{DataFrame, Row}
 final case class Facts(
     together: Boolean = false,
     isPinned: Boolean = false,
+    isKeyed: Boolean = false,
     isOneTask: Boolean = false,
     isOrdered: Boolean = false,
     isSortedInTasks: Boolean = false,

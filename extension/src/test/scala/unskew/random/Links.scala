@@ -70,6 +70,7 @@ object Links {
     },
     facts =>
       Facts(
+        isKeyed = partner._1 != "hot",
         isUnique = facts.isUnique && partner._1 != "hot" && how != "right" && how != "full",
         onePartner = how != "semi" && how != "anti"
       )
@@ -130,9 +131,10 @@ object Links {
           isSortedInTasks = true,
           isPinned = was.together,
           isOrdered = was.isOneTask,
-          isOrderedInKeys = was.together
+          isOrderedInKeys = was.together || was.isOrderedInKeys || was.isKeyed
         )
     ),
+    Link("a sort by the key", _.sortWithinPartitions("k"), was => was.copy(isOrdered = false, isSortedInTasks = false, isOrderedInKeys = false)),
     Link("orderBy", _.orderBy("t"), was => was.shuffled.copy(isOrdered = true))
   )
 
@@ -152,6 +154,11 @@ object Links {
 
   /** These have one result only where rows come in one order. */
   val LastOfKey: Link = Link("each key's last row", grouped(_, col("k"))("min(t)", "last(v)"), _.shuffled)
+  val ListsInKey: Link = Link(
+    "lists within each key",
+    rows => rows.groupBy(expr("k + 1 AS g")).agg(min("t").as("t"), collect_list("t").as("all")).selectExpr("g - 1 AS k", "t", "bigint(hash(all)) AS v", "0L AS u", "0L AS p"),
+    _.shuffled
+  )
   val FirstRows: Link = Link("the first rows", _.limit(25), was => was.shuffled.copy(isOrdered = true))
   val TopRows: Link = Link("orderBy and limit", _.orderBy("t").limit(25), was => was.shuffled.copy(isOrdered = true))
 

@@ -40,6 +40,8 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
 
   override val features: Set[String] = links.map(_.name).toSet ++ partners.map("a partner that is " + _) + ending.name
 
+  override def isIndeterminate: Boolean = sample.exists(_.name == "a sample")
+
   override protected def isRepeatable: Boolean = false
 
   /** Spark would otherwise swap two windows, and so leave another order than the last one's. */
@@ -73,6 +75,7 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
       "other rows" -> (sample.isDefined || rows.map(Link.exact).sorted == plain.rows.map(Link.exact).sorted),
       "rows that no sample gives" -> (sample.isEmpty || suitsASample(rows)),
       "another order" -> (!facts.isOrdered || !keepsOrder || isInOrder(rows)),
+      "a key in another order" -> (!facts.isOrderedInKeys || !keepsOrder || rows.groupBy(Link.key).values.forall(isInOrder)),
       "an unsorted task" -> (!facts.isSortedInTasks || !seesTasks || result.groups.forall(isInOrder)),
       "a key in several tasks or files" -> (!facts.together || groupsOfKey.forall { case (key, count) =>
         count == 1 || (!isWhole && !isSmall(key))
@@ -110,7 +113,7 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
   }
 
   private def any(facts: Facts): Link = random.nextInt(100) match {
-    case n if n < 15 && facts.isUnique && facts.isOrderedInKeys => Links.LastOfKey
+    case n if n < 20 && facts.isUnique && facts.isOrderedInKeys => among(Links.LastOfKey, Links.ListsInKey)
     case n if n < 30 && facts.isUnique && facts.isOrdered && facts.isOneTask => Links.FirstRows
     case n if n < 4 && facts.isUnique => Links.TopRows
     case _ =>

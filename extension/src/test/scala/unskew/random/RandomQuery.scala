@@ -26,6 +26,9 @@ abstract class RandomQuery(random: Random) {
   /** What sets a result apart from all that Spark could give, one of which is `plain`. */
   def faultIn(result: Result, plain: Result): Option[String]
 
+  /** Whether Spark knows a stage of it to be indeterminate, and so aborts it if that stage's output is lost. */
+  def isIndeterminate: Boolean = false
+
   protected def explodes: Boolean = false
 
   /** Whether each map task gives the same bytes each time. If not, AQE's own split would mix its attempts. */

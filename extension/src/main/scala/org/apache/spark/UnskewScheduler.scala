@@ -11,11 +11,13 @@ object UnskewScheduler {
 
   /** The size of each map task's block of a partition, or nothing where its output is lost. */
   def blockBytes(shuffle: ShuffleDependency[_, _, _], partition: Int): IndexedSeq[Option[Long]] = {
-    val tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
     tracker
       .shuffleStatuses(shuffle.shuffleId)
       .withMapStatuses(_.toVector.map(Option(_).map(_.getSizeForBlock(partition))))
   }
+
+  def isWritten(shuffle: ShuffleDependency[_, _, _]): Boolean =
+    tracker.getNumAvailableOutputs(shuffle.shuffleId) == shuffle.rdd.getNumPartitions
 
   /** Runs a shuffle's map tasks, and waits for them. */
   def write[K, V, C](shuffle: ShuffleDependency[K, V, C]): Unit = {
@@ -30,4 +32,6 @@ object UnskewScheduler {
   /** Whether a task throws this to tell the scheduler, and not the user. */
   def handles(error: Throwable): Boolean =
     error.isInstanceOf[FetchFailedException] || error.isInstanceOf[TaskKilledException]
+
+  private def tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
 }
