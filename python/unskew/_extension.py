@@ -92,7 +92,11 @@ def _start_jvm(options: dict[str, Any], jar_path: str) -> dict[str, str]:
 def recent_records(spark: SparkSession) -> list[str]:
     """The extension's records in a classic session, as lines of an event log. There are none without the extension."""
     from py4j.java_gateway import JavaClass
+    from py4j.protocol import Py4JError
 
     context: Any = spark.sparkContext
-    events = context._jvm.org.apache.spark.UnskewEvents
-    return str(events.recent(context._jsc.sc())).split("\n")[:-1] if isinstance(events, JavaClass) else []
+    try:
+        events = context._jvm.org.apache.spark.UnskewEvents
+        return str(events.recent(context._jsc.sc())).split("\n")[:-1] if isinstance(events, JavaClass) else []
+    except Py4JError:  # The jar is for another Spark, and has done nothing.
+        return []

@@ -46,9 +46,12 @@ final class PromisesSuite extends SkewedTables {
   leaves("a repartition(1) of a window's rows", "order of each key's rows")(ranked.repartition(1))
 
   leaves("a sort after a window", "the query sorts each partition")(ranked.sortWithinPartitions("k", "t"))
-  leaves("a list of each session's rows", "order of each key's rows")(ranked.groupBy(expr("k * 100 + r div 99")).agg(collect_list("r")))
+  leaves("a list of each session's rows", "order of each key's rows")(
+    ranked.groupBy(expr("k * 100 + r div 99")).agg(collect_list("r"))
+  )
   leaves("a list in the order of a join's other side", "order of each key's rows") {
-    val numbered = keys.selectExpr("k", "row_number() OVER (PARTITION BY k ORDER BY w) AS n")
+    val numbered =
+      keys.selectExpr("k % 450 AS k", "w").selectExpr("k", "row_number() OVER (PARTITION BY k ORDER BY w) AS n")
     numbered.join(events, "k").groupBy("k", "z").agg(first("n"))
   }
 
@@ -88,7 +91,12 @@ final class PromisesSuite extends SkewedTables {
       assertEquals(cached.queryExecution.toRdd.getNumPartitions, 2)
       val tasks = cached.sortWithinPartitions("k").rdd.map(_.getLong(0)).glom().collect().map(_.toSeq).toSeq
       assertEquals(tasks, tasks.map(_.sorted))
-      cached.where("k < 9").write.partitionBy("k").mode("overwrite").csv(Files.createTempDirectory(Paths.get(""), "csv").toString)
+      cached
+        .where("k < 9")
+        .write
+        .partitionBy("k")
+        .mode("overwrite")
+        .csv(Files.createTempDirectory(Paths.get(""), "csv").toString)
     } finally cached.unpersist(): Unit
   }
 

@@ -37,7 +37,9 @@ object CutCaches {
     val tasks = RejoinExec(Store.ranges(before.pieces), route.source)
     val areRanges = !before.plan.exists(step => step.isInstanceOf[ShuffledJoin] || step.isInstanceOf[BaseAggregateExec])
     val order = Parts.orderOf(route.source)
-    if (areRanges) tasks.copy(outputOrdering = order) else if (route.reliesOnOrder) Parts.sorted(tasks, order) else tasks
+    if (areRanges) tasks.copy(outputOrdering = order)
+    else if (route.reliesOnOrder) Parts.sorted(tasks, order)
+    else tasks
   }
 
   private def cutCacheOf(leaf: SparkPlan): Option[Before] = leaf match {

@@ -10,7 +10,11 @@ import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, UnknownPartit
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 
 /** Puts tasks together again: each reads a range of its child's partitions, one after another. */
-final case class RejoinExec(tasks: IndexedSeq[Range], child: SparkPlan, override val outputOrdering: Seq[SortOrder] = Nil) extends UnaryExecNode {
+final case class RejoinExec(
+    tasks: IndexedSeq[Range],
+    child: SparkPlan,
+    override val outputOrdering: Seq[SortOrder] = Nil
+) extends UnaryExecNode {
   override def nodeName: String = "UnskewRejoin"
   override def output: Seq[Attribute] = child.output
   override def outputPartitioning: Partitioning = UnknownPartitioning(tasks.size)

@@ -106,7 +106,10 @@ final class DifferentialSuite extends munit.FunSuite {
           case Success(rows) => query.faultIn(rows, plain).foreach(report)
           case Failure(error) => report(s"fails with ${error.toString.take(300)}")
         }
-        said.filter(line => line.contains("failed") || line.contains("would not get")).filterNot(_ => mayAbort).foreach(report)
+        said
+          .filter(line => line.contains("failed") || line.contains("would not get"))
+          .filterNot(_ => mayAbort)
+          .foreach(report)
         if (!mishaps.hasLost) reads = mishaps.reads else lost.incrementAndGet(): Unit
         cases.incrementAndGet()
         val isBalanced = said.exists(_.startsWith("unskew balanced"))

@@ -134,7 +134,11 @@ object Links {
           isOrderedInKeys = was.together || was.isOrderedInKeys || was.isKeyed
         )
     ),
-    Link("a sort by the key", _.sortWithinPartitions("k"), was => was.copy(isOrdered = false, isSortedInTasks = false, isOrderedInKeys = false)),
+    Link(
+      "a sort by the key",
+      _.sortWithinPartitions("k"),
+      was => was.copy(isOrdered = false, isSortedInTasks = false, isOrderedInKeys = false)
+    ),
     Link("orderBy", _.orderBy("t"), was => was.shuffled.copy(isOrdered = true))
   )
 
@@ -156,7 +160,11 @@ object Links {
   val LastOfKey: Link = Link("each key's last row", grouped(_, col("k"))("min(t)", "last(v)"), _.shuffled)
   val ListsInKey: Link = Link(
     "lists within each key",
-    rows => rows.groupBy(expr("k + 1 AS g")).agg(min("t").as("t"), collect_list("t").as("all")).selectExpr("g - 1 AS k", "t", "bigint(hash(all)) AS v", "0L AS u", "0L AS p"),
+    rows =>
+      rows
+        .groupBy(expr("k + 1 AS g"))
+        .agg(min("t").as("t"), collect_list("t").as("all"))
+        .selectExpr("g - 1 AS k", "t", "bigint(hash(all)) AS v", "0L AS u", "0L AS p"),
     _.shuffled
   )
   val FirstRows: Link = Link("the first rows", _.limit(25), was => was.shuffled.copy(isOrdered = true))

@@ -75,7 +75,10 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
       "other rows" -> (sample.isDefined || rows.map(Link.exact).sorted == plain.rows.map(Link.exact).sorted),
       "rows that no sample gives" -> (sample.isEmpty || suitsASample(rows)),
       "another order" -> (!facts.isOrdered || !keepsOrder || isInOrder(rows)),
-      "a key in another order" -> (!facts.isOrderedInKeys || !keepsOrder || rows.groupBy(Link.key).values.forall(isInOrder)),
+      "a key in another order" -> (!facts.isOrderedInKeys || !keepsOrder || rows
+        .groupBy(Link.key)
+        .values
+        .forall(isInOrder)),
       "an unsorted task" -> (!facts.isSortedInTasks || !seesTasks || result.groups.forall(isInOrder)),
       "a key in several tasks or files" -> (!facts.together || groupsOfKey.forall { case (key, count) =>
         count == 1 || (!isWhole && !isSmall(key))
