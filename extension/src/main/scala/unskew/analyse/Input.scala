@@ -30,13 +30,14 @@ object Consumer {
 final class Input private (val read: ShuffleRead, val consumer: Consumer, route: Route) {
   def source: SparkPlan = route.source
 
-  /** As it would be with this input cut: what it joins is kept steady, and so are the ties that a later window sees. */
+  /** As it would be with this input cut: what it joins is kept steady, and so are the ties that a later step sees. */
   lazy val retries: Retries = {
     val steps = route.cutSteps
     val partners = steps.filter(_.operator.role.isInstanceOf[Role.Join]).flatMap { step =>
       step.plan.children.filterNot(_.eq(step.input))
     }
-    new Retries(partners, steps.filter(_.operator.role.isInstanceOf[Role.Window]).dropRight(1).map(_.plan))
+    val beforeLastMixing = steps.take(steps.lastIndexWhere(_.mixesAttempts))
+    new Retries(partners, beforeLastMixing.filter(_.operator.role.isInstanceOf[Role.Window]).map(_.plan))
   }
 
   lazy val obstacle: Option[Reason] =

@@ -26,6 +26,13 @@ final class Step(val plan: SparkPlan, val input: SparkPlan) {
     case _ => false
   }
 
+  /** Whether it shuffles a piece's rows to several tasks, which may then get them from different attempts. */
+  def mixesAttempts: Boolean = operator.role match {
+    case _: Role.Window => true
+    case Role.Groups(regroup) => !regroup.restoresTasks
+    case _ => false
+  }
+
   /** Whether each of its tasks has the rows that Spark's has, although those of this input are cut. */
   def restoresTasks: Boolean = operator.role match {
     case Role.Join(join) => join.onlyTests && join.operator.right.eq(input)

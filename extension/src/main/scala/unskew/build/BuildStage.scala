@@ -37,8 +37,8 @@ final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
         case Role.Groups(regroup) => build(regroup.rows).map(regroup(_, whenCut(regroup.rows)))
         case Role.Window(window) =>
           build(window.input).map { rows =>
-            val feedsWindow = cuts.exists(_.input.retries.settles(plan))
-            if (rows.isCut) new CutWindow(window, rows, whenCut(window.input), advisoryBytes, feedsWindow).result
+            val settlesTies = cuts.exists(_.input.retries.settles(plan))
+            if (rows.isCut) new CutWindow(window, rows, whenCut(window.input), advisoryBytes, settlesTies).result
             else rows.through(window.sorting(rows))
           }
         case Role.Source | Role.Mixes | Role.Opaque => buildChildren(plan)

@@ -21,27 +21,27 @@ import unskew.{Reason, Refusal}
  * }}}
  *
  * @param onRetry of its input
- * @param feedsWindow whether a later window takes totals of this one's results
+ * @param settlesTies whether a later step relies on its results being the same each time
  */
 final class CutWindow(
     window: ShuffledWindow,
     input: Pieces,
     onRetry: OnRetry,
     advisoryBytes: Long,
-    feedsWindow: Boolean
+    settlesTies: Boolean
 ) {
   private val cutTasks = input.tasks.filter(input.isCut)
   private val piecesOfTask = Store.ranges(cutTasks.map(input.counts))
 
-  /** A later window may rely on any column that can be checked. */
+  /** That step may rely on any column that can be checked. */
   private val checked: Seq[Attribute] =
-    if (feedsWindow) window.input.output.filter(onRetry.of(_) <= Variation.Live)
+    if (settlesTies) window.input.output.filter(onRetry.of(_) <= Variation.Live)
     else onRetry.checkable(window.input.output, window.relied)
 
   /** A range is read once for its totals and once for its rows. Where ties matter, both must see them in one order. */
   private val tie: Option[Alias] =
     if (window.inheritsTies) Some(Alias(MonotonicallyIncreasingID(), "tie")())
-    else if (feedsWindow || window.carries.exists(_.total.needsOrder))
+    else if (settlesTies || window.carries.exists(_.total.needsOrder))
       Some(Alias(new XxHash64(Seq(RowBytes(checked))), "tie")())
     else None
 
