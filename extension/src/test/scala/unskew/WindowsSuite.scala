@@ -37,7 +37,10 @@ final class WindowsSuite extends ShapesSuite {
   )
   cures("a window and then a join", s"FROM (SELECT *, count(v) $byTime FROM hot) JOIN even USING (k) SELECT *")
   cures("a window and then a groupBy", s"SELECT k, sum(n) FROM (SELECT k, count(v) $byTime n FROM hot) GROUP BY k")
-  cures("pages of a key's rows", s"SELECT k, n div 9, sum(t) FROM (SELECT *, row_number() $byTime n FROM hot) GROUP BY 1, 2")
+  cures(
+    "pages of a key's rows",
+    s"SELECT k, n div 9, sum(t) FROM (SELECT *, row_number() $byTime n FROM hot) GROUP BY 1, 2"
+  )
   cures("sessions", s"SELECT *, sum(gap) $byTime FROM (SELECT *, int(t - lag(t) $byTime > 1) gap FROM hot)")
 
   cures(

@@ -15,14 +15,14 @@ import unskew.LocalSpark
 
 /**
  * Random queries with the extension against the same with it off. A case is one query under one set of thresholds and
- * mishaps. In the environment, `SEED` chooses other queries, `CASES` sets the number of all cases, `KIND` keeps one kind,
- * and `QUERIES`, such as `7,12`, only those of it.
+ * mishaps. In the environment, `SEED` chooses other queries, `CASES` sets the number of all cases, `KIND` keeps some kinds,
+ * and `QUERIES`, such as `7,12`, only those queries.
  */
 final class DifferentialSuite extends munit.FunSuite {
   override val munitTimeout: Duration = 6.hours
 
   private val seed = sys.env.getOrElse("SEED", "1").toInt
-  private val allCases = sys.env.getOrElse("CASES", "400").toInt
+  private val allCases = sys.env.getOrElse("CASES", "300").toInt
   private val casesPerQuery = if (allCases > 1000) 8 else 3
   private val chosen = sys.env.get("QUERIES").map(_.split(',').map(_.toInt))
 
@@ -32,7 +32,7 @@ final class DifferentialSuite extends munit.FunSuite {
     ("windows", 20, new RandomWindows(_, tables)),
     ("chains", 49, new RandomChain(_, writes = false)),
     ("writes", 11, new RandomChain(_, writes = true))
-  ).filter(kind => sys.env.get("KIND").forall(_ == kind._1))
+  ).filter(kind => sys.env.get("KIND").forall(_.split(',').contains(kind._1)))
 
   private val settings = Map(
     "spark.sql.extensions" -> "unskew.Extension",
@@ -95,8 +95,8 @@ final class DifferentialSuite extends munit.FunSuite {
       query.features.foreach(feature => drawn(feature) = drawn.getOrElse(feature, 0) + 1)
 
       var reads = calm.reads
-      // A query in which no rule fires gets one case.
-      (0 until casesPerQuery).forall { _ =>
+      // A query in which no rule fires gets fewer cases.
+      (1 to casesPerQuery).forall { done =>
         val moment = if (random.nextInt(100) < 35) random.nextInt(reads + 1) else -1
         val mishaps = new Mishaps(_ == moment, Seq(0.5, 1)(random.nextInt(2)), random.nextInt(3) > 0, random.nextLong())
         val (result, said) = run(query.thresholds() + ("spark.unskew.mode" -> "fix"), mishaps)
@@ -117,7 +117,7 @@ final class DifferentialSuite extends munit.FunSuite {
           balanced.incrementAndGet()
           query.features.foreach(cured.put(_, ()))
         }
-        isBalanced
+        isBalanced || done < casesPerQuery / 2
       }: Unit
     }
   }

@@ -6,7 +6,7 @@ import org.apache.spark.sql.expressions.UserDefinedFunction
 import org.apache.spark.sql.functions._
 import org.apache.spark.sql.{Column, DataFrame, Row}
 
-/** The steps that chains are made of. */
+/** The steps that chains are made of. Each reads v, or Spark would drop the window before it, and its order. */
 object Links {
   private val stamp: UserDefinedFunction = udf((_: java.lang.Long) => ThreadLocalRandom.current.nextLong())
   private def coin(of: String): Column = stamp.asNondeterministic()(col(of))
@@ -79,7 +79,7 @@ object Links {
   /** Many rows look up their key in the chain's. */
   def testedFor(how: String): Link = Link(
     s"the right side of a $how join",
-    rows => table(rows, "events").as("l").join(rows.as("r"), expr("l.k = r.k AND l.t > r.t"), how),
+    rows => table(rows, "events").as("l").join(rows.as("r"), expr("l.k = r.k AND l.t > r.t AND l.v != r.v"), how),
     _ => Facts()
   )
 
@@ -163,7 +163,7 @@ object Links {
     rows =>
       rows
         .groupBy(expr("k + 1 AS g"))
-        .agg(min("t").as("t"), collect_list("t").as("all"))
+        .agg(min("t").as("t"), collect_list("v").as("all"))
         .selectExpr("g - 1 AS k", "t", "bigint(hash(all)) AS v", "0L AS u", "0L AS p"),
     _.shuffled
   )

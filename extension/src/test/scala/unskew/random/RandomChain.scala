@@ -27,6 +27,9 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
       )
     } else if (chance(2)) {
       for (_ <- 0 until 4 + random.nextInt(7)) add(Links.join("left", Links.Partners(1), "merge"))
+    } else if (chance(12)) {
+      // AQE forgets a request that it has dropped once such a step follows.
+      Seq(skewed(facts), among(Links.Requests ++ Links.Requests.take(2): _*), among(Links.RowByRow: _*)).foreach(add)
     } else {
       if (!writes || chance(60)) add(skewed(facts)) else add(Links.Requests.head)
       for (_ <- 0 until (if (chance(4)) 4 + random.nextInt(6) else among(0, 0, 1, 1, 2, 2, 3))) add(any(facts))
@@ -35,7 +38,9 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
   }
 
   private val ending =
-    if (writes) among(Ending.Writes: _*) else if (chance(70)) Ending.Collect else among(Ending.Reads: _*)
+    if (writes) among(Ending.Writes: _*)
+    else if (chance(if (facts.together) 20 else 75)) Ending.Collect
+    else among(Ending.Reads: _*)
   private val links = sample.toList ++ stamp ++ (layout :: steps)
 
   override val features: Set[String] = links.map(_.name).toSet ++ partners.map("a partner that is " + _) + ending.name
