@@ -6,7 +6,6 @@ from pathlib import Path
 import pyspark
 import pytest
 
-
 from servers import run_checked, submit
 
 ROOT = Path(__file__).parents[2]

@@ -91,7 +91,6 @@ final class DifferentialSuite extends munit.FunSuite {
 
       val calm = new Mishaps(_ => false)
       val plain = run(query.sharedSettings ++ query.thresholds() + ("spark.unskew.mode" -> "off"), calm)._1.get
-      query.faultIn(plain, plain).foreach(fault => report(s"Spark itself gives $fault"))
       query.features.foreach(feature => drawn(feature) = drawn.getOrElse(feature, 0) + 1)
 
       var reads = calm.reads

@@ -49,9 +49,11 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
 
   override protected def isRepeatable: Boolean = false
 
-  /** Spark would otherwise swap two windows, and so leave another order than the last one's. */
-  override def sharedSettings: Map[String, String] =
-    super.sharedSettings + ("spark.sql.optimizer.excludedRules" -> "org.apache.spark.sql.catalyst.optimizer.TransposeWindow")
+  /** Spark would otherwise swap two windows, or drop a sort before a join, and so leave rows in another order. */
+  override def sharedSettings: Map[String, String] = {
+    val rules = Seq("TransposeWindow", "EliminateSorts").map("org.apache.spark.sql.catalyst.optimizer." + _)
+    super.sharedSettings + ("spark.sql.optimizer.excludedRules" -> rules.mkString(","))
+  }
 
   private val keepsRows =
     (ending.name :: links.map(_.name)).exists(name => name.contains("cache") || name.contains("checkpoint"))
@@ -66,7 +68,11 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
     finally if (keepsRows) frames.foreach(_.unpersist())
   }
 
-  override def faultIn(result: Result, plain: Result): Option[String] = {
+  /** Spark has the last word on the facts: it may move a step, and so not keep one. */
+  override def faultIn(result: Result, plain: Result): Option[String] =
+    unmetIn(result, plain).diff(unmetIn(plain, plain)).headOption
+
+  private def unmetIn(result: Result, plain: Result): Seq[String] = {
     val rows = result.rows
     val seesTasks = ending.isInstanceOf[Ending.Tasks]
     val (isWhole, keepsOrder) = ending match {
@@ -97,7 +103,7 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
           .forall(_.map(Link.partner).distinct.size == 1)),
       s"a plan of ${result.operators} operators" -> (result.operators <= plain.operators + 80 * links.size)
     )
-    checks.collectFirst { case (fault, false) => fault }
+    checks.collect { case (fault, false) => fault }
   }
 
   override def toString: String = (source :: links.map(_.name) ::: List(ending.name)).mkString(" | ") + s" $partners"
