@@ -130,7 +130,7 @@ bool keeps_its_files(const StagePlan& plan, const ShuffleInput& input, const Set
   const bool has_file_for_each_key =
       input.spec.origin == ShuffleOrigin::repartition || input.spec.partitioning == Partitioning::single;
   return std::ranges::any_of(plan.nodes_of(NodeKind::write), [&](NodeId id) {
-    const WriteSpec& write = plan[id].as<WriteSpec>();
+    const auto& write = plan[id].as<WriteSpec>();
     return (write.is_export || equals_ignoring_case(settings.extension_writes, "false")) &&
            (write.is_partitioned || has_file_for_each_key);
   });
