@@ -96,7 +96,7 @@ final class DifferentialSuite extends munit.FunSuite {
       var reads = calm.reads
       // A query in which no rule fires gets fewer cases.
       (1 to casesPerQuery).forall { done =>
-        val moment = if (random.nextInt(100) < 35) random.nextInt(reads + 1) else -1
+        val moment = if (random.nextInt(100) < 35 && query.survivesLoss) random.nextInt(reads + 1) else -1
         val mishaps = new Mishaps(_ == moment, Seq(0.5, 1)(random.nextInt(2)), random.nextInt(3) > 0, random.nextLong())
         val (result, said) = run(query.thresholds() + ("spark.unskew.mode" -> "fix"), mishaps)
         val mayAbort = query.isIndeterminate && mishaps.hasLost

@@ -47,6 +47,10 @@ final class RandomChain(random: Random, writes: Boolean) extends RandomQuery(ran
 
   override def isIndeterminate: Boolean = sample.exists(_.name == "a sample")
 
+  /** Round robin deals rows by their bytes, so Spark itself loses and doubles those that are stamped anew. */
+  override def survivesLoss: Boolean = !features("repartition(n)") ||
+    (stamp.isEmpty && !features("a UDF after it") && partners.subsetOf(Set("plain", "hot")))
+
   override protected def isRepeatable: Boolean = false
 
   /** Spark would otherwise swap two windows, or drop a sort before a join, and so leave rows in another order. */

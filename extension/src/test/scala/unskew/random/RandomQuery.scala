@@ -29,6 +29,9 @@ abstract class RandomQuery(random: Random) {
   /** Whether Spark knows a stage of it to be indeterminate, and so aborts it if that stage's output is lost. */
   def isIndeterminate: Boolean = false
 
+  /** Whether Spark's own plan keeps its rows when map output is lost. */
+  def survivesLoss: Boolean = true
+
   protected def explodes: Boolean = false
 
   /** Whether each map task gives the same bytes each time. If not, AQE's own split would mix its attempts. */
