@@ -96,7 +96,7 @@ struct SkewRecord {
   std::vector<DataType> types;
   std::vector<TopKey> top;
   bool is_cured = false;
-  std::string reason;  ///< Why it was left.
+  std::string reason;  ///< Why it was skipped.
 };
 
 /// One SQL execution.

@@ -73,7 +73,7 @@ void write_keys(const Finding& finding, Page& out) {
 }
 
 void write_extension(const Finding& finding, Page& out) {
-  if (!finding.extension_left.empty()) out.field("left", "by unskew's extension: " + finding.extension_left);
+  if (!finding.extension_left.empty()) out.field("cure", "unskew's extension skipped it: " + finding.extension_left);
   if (finding.extension_options.empty()) return;
   out.field("cure", "unskew's Spark extension balances this with no change to the job. Give spark-submit:");
   out.code(join(finding.extension_options, " \\\n"));

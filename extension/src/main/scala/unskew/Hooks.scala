@@ -42,7 +42,7 @@ private final class OptimizeStage(log: DriverLog, balance: (SparkPlan, Settings)
   private def balanced(stage: SparkPlan, settings: Settings): SparkPlan = {
     val outcome = balance(stage, settings)
     for (skew <- outcome.skews) (skew.obstacle, settings.mode) match {
-      case (Some(reason), _) => log.warn(s"left the ${skew.place} (${skew.size}): ${reason.text}")
+      case (Some(reason), _) => log.warn(s"skipped the ${skew.place} (${skew.size}): ${reason.text}")
       case (None, Mode.Observe) => log.warn(s"would balance the ${skew.place} (${skew.size})")
       case (None, _) => log.info(s"balanced the ${skew.place} (${skew.size})")
     }

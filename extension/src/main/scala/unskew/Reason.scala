@@ -1,6 +1,6 @@
 package unskew
 
-/** Why a skewed stage is left to Spark. No `text` holds a value of the data. */
+/** Why a skewed stage is skipped. No `text` holds a value of the data. */
 sealed abstract class Reason(val text: String)
 
 object Reason {

@@ -5,7 +5,7 @@ import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.functions.{col, count, lit, spark_partition_id}
 import org.apache.spark.sql.{DataFrame, Encoders, Row}
 
-/** Each shape that is cured, by the size of its largest task, and each that is left, by its reason. */
+/** Each shape that is cured, by the size of its largest task, and each that is skipped, by its reason. */
 final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
   override def beforeAll(): Unit = {
     def view(name: String, rows: Int, maps: Int, key: String): Unit =
@@ -59,26 +59,26 @@ final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
 
   private def joined: DataFrame = spark.table("hot").join(spark.table("even"), "k")
 
-  leaves("a join before a window that is left", "the window by k needs whole keys")(
+  skips("a join before a window that is skipped", "the window by k needs whole keys")(
     joined.selectExpr("ntile(3) OVER (PARTITION BY k ORDER BY hot)")
   )
-  leaves("a join before a list", "keeps every value")(joined.groupBy("k").agg("hot" -> "collect_list"))
-  leaves("a join before mapPartitions", "may rely on a key's rows being together") {
+  skips("a join before a list", "keeps every value")(joined.groupBy("k").agg("hot" -> "collect_list"))
+  skips("a join before mapPartitions", "may rely on a key's rows being together") {
     joined.mapPartitions((rows: Iterator[Row]) => Iterator(rows.size))(Encoders.scalaInt).toDF()
   }
-  leaves("a join whose repartition Spark dropped", "partitioned by the key")(joined.repartition(col("k")))
-  leaves("the user's own repartition", "own repartition") {
+  skips("a join whose repartition Spark dropped", "partitioned by the key")(joined.repartition(col("k")))
+  skips("the user's own repartition", "own repartition") {
     spark.table("hot").repartition(16, col("k")).join(spark.table("even"), "k")
   }
-  leaves("a row's task number", "non-deterministic")(joined.withColumn("task", spark_partition_id()))
-  leaves("a seeded sample after a groupBy", "Sample follows")(joined.groupBy("k").sum("hot").sample(0.5, 1))
-  leaves("rows that are all alike, from one map task", "no column is known to tell them apart") {
+  skips("a row's task number", "non-deterministic")(joined.withColumn("task", spark_partition_id()))
+  skips("a seeded sample after a groupBy", "Sample follows")(joined.groupBy("k").sum("hot").sample(0.5, 1))
+  skips("rows that are all alike, from one map task", "no column is known to tell them apart") {
     spark.table("sorted").select("k").join(spark.table("even"), "k")
   }
-  leaves("a sort before first", "the query sorts each partition") {
+  skips("a sort before first", "the query sorts each partition") {
     joined.sortWithinPartitions(col("k"), col("hot").desc).groupBy("k").agg("hot" -> "first")
   }
-  leaves("a predicate on a random value", "r may differ when a task runs again") {
+  skips("a predicate on a random value", "r may differ when a task runs again") {
     spark.sql("FROM (SELECT *, rand() AS r FROM hot) h FULL JOIN even e ON h.k = e.k AND r < even SELECT *")
   }
 

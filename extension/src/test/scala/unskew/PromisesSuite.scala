@@ -30,7 +30,7 @@ final class PromisesSuite extends SkewedTables {
     "a union" -> (rows => rows.union(rows.where("k = 1")))
   )
   for ((source, rows) <- sources; (name, follow) <- followers)
-    leaves(s"$source whose repartition Spark dropped, before $name", "partitioned by the key") {
+    skips(s"$source whose repartition Spark dropped, before $name", "partitioned by the key") {
       follow(rows().repartition(col("k")))
     }
 
@@ -41,15 +41,15 @@ final class PromisesSuite extends SkewedTables {
     assertEquals(folder.resolve("k=7").toFile.list().count(_.startsWith("part-")), 1)
   }
 
-  leaves("a sort of one task's rows", "all rows being in one task")(keyless.sortWithinPartitions("id"))
-  leaves("a repartition(1) of one task's rows", "all rows being in one task")(keyless.repartition(1))
-  leaves("a repartition(1) of a window's rows", "order of each key's rows")(ranked.repartition(1))
+  skips("a sort of one task's rows", "all rows being in one task")(keyless.sortWithinPartitions("id"))
+  skips("a repartition(1) of one task's rows", "all rows being in one task")(keyless.repartition(1))
+  skips("a repartition(1) of a window's rows", "order of each key's rows")(ranked.repartition(1))
 
-  leaves("a sort after a window", "the query sorts each partition")(ranked.sortWithinPartitions("k", "t"))
-  leaves("a list of each session's rows", "order of each key's rows")(
+  skips("a sort after a window", "the query sorts each partition")(ranked.sortWithinPartitions("k", "t"))
+  skips("a list of each session's rows", "order of each key's rows")(
     ranked.groupBy(expr("k * 100 + r div 99")).agg(collect_list("r"))
   )
-  leaves("a list in the order of a join's other side", "order of each key's rows") {
+  skips("a list in the order of a join's other side", "order of each key's rows") {
     val numbered =
       keys.selectExpr("k % 450 AS k", "w").selectExpr("k", "row_number() OVER (PARTITION BY k ORDER BY w) AS n")
     numbered.join(events, "k").groupBy("k", "z").agg(first("n"))
@@ -75,7 +75,7 @@ final class PromisesSuite extends SkewedTables {
     assertEquals(inBarrier(keyless), Rows)
     assertEquals(inTwoTasks(inBarrier(events.join(keys, "k"))), Rows)
     assertEquals(inTwoTasks(inBarrier(events.join(keys, "k").localCheckpoint())), Rows)
-    assert(log.take().forall(_.startsWith("left the")))
+    assert(log.take().forall(_.startsWith("skipped the")))
   }
 
   test("so has the RDD of a DataFrame that was collected") {

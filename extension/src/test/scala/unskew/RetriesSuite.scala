@@ -62,18 +62,18 @@ final class RetriesSuite extends SkewedTables {
       assert(wasBalanced)
     }
 
-  leaves("such a side if the driver cannot keep it", "too large to keep on the driver") {
+  skips("such a side if the driver cannot keep it", "too large to keep on the driver") {
     val beside = keys.where("k > 400 AND pmod(hash(k), 16) = pmod(hash(7L), 16)").head().getLong(0)
     events.join(keys.withColumn("u", udf((k: Long) => if (k == beside) "x" * (33 << 20) else "").apply(col("k"))), "k")
   }
-  leaves("an outer join of a sample", "Sample may give it other rows")(events.sample(0.9).join(keys, Seq("k"), "full"))
-  leaves("rows that round robin deals by a UDF's values", "deal its rows to other tasks") {
+  skips("an outer join of a sample", "Sample may give it other rows")(events.sample(0.9).join(keys, Seq("k"), "full"))
+  skips("rows that round robin deals by a UDF's values", "deal its rows to other tasks") {
     stamped.repartition(8).join(keys, "k")
   }
-  leaves("a window that sums a UDF's values", "u may differ") {
+  skips("a window that sums a UDF's values", "u may differ") {
     stamped.selectExpr("max(u) OVER (PARTITION BY k ORDER BY t)")
   }
-  leaves("a window without a key over rows that are numbered by their arrival", "n may differ") {
+  skips("a window without a key over rows that are numbered by their arrival", "n may differ") {
     events
       .repartition(col("z"))
       .withColumn("n", monotonically_increasing_id())

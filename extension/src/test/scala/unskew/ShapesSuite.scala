@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicLong
 
 import org.apache.spark.sql.DataFrame
 
-/** Tests of one query each: that its largest task shrinks, or that it is left for a reason. */
+/** Tests of one query each: that its largest task shrinks, or that it is skipped for a reason. */
 abstract class ShapesSuite extends SparkSuite {
   override protected def settings: Map[String, String] = Map("spark.default.parallelism" -> "16")
 
@@ -23,9 +23,9 @@ abstract class ShapesSuite extends SparkSuite {
       assert(log.take().forall(_.startsWith("balanced the")))
     }
 
-  protected def leaves(name: String, reason: String)(query: => DataFrame): Unit = test(s"leaves $name") {
+  protected def skips(name: String, reason: String)(query: => DataFrame): Unit = test(s"skips $name") {
     assert(!Run(query).isBalanced)
     val said = log.take()
-    assert(said.nonEmpty && said.forall(line => line.startsWith("left the") && line.contains(reason)), said)
+    assert(said.nonEmpty && said.forall(line => line.startsWith("skipped the") && line.contains(reason)), said)
   }
 }

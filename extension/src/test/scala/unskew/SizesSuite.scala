@@ -19,11 +19,11 @@ final class SizesSuite extends munit.FunSuite {
 
   test("one map task's block is shared only among cores that would wait") {
     val sizes = new Sizes(Seq(1, 1, 1, 6400), limits)
-    assertEquals(sizes.sharesOf(blockBytes = 96, partitionBytes = 96, cores = 64), 1)
-    assertEquals(sizes.sharesOf(blockBytes = 640, partitionBytes = 640, cores = 64), 10)
-    assertEquals(sizes.sharesOf(blockBytes = 6400, partitionBytes = 6400, cores = 20), 20)
-    assertEquals(sizes.sharesOf(blockBytes = 6400, partitionBytes = 6400, cores = 500), 32)
-    assertEquals(sizes.sharesOf(blockBytes = 400, partitionBytes = 6400, cores = 16), 1)
+    assertEquals(sizes.readersOf(blockBytes = 96, partitionBytes = 96, cores = 64), 1)
+    assertEquals(sizes.readersOf(blockBytes = 640, partitionBytes = 640, cores = 64), 10)
+    assertEquals(sizes.readersOf(blockBytes = 6400, partitionBytes = 6400, cores = 20), 20)
+    assertEquals(sizes.readersOf(blockBytes = 6400, partitionBytes = 6400, cores = 500), 32)
+    assertEquals(sizes.readersOf(blockBytes = 400, partitionBytes = 6400, cores = 16), 1)
   }
 
   test("map tasks' blocks are packed into even ranges that leave none out") {

@@ -4,7 +4,7 @@ import scala.util.Try
 
 import org.apache.spark.sql.functions.{col, spark_partition_id}
 
-/** Each window that is cured, by the size of its largest task, and each that is left, by its reason. */
+/** Each window that is cured, by the size of its largest task, and each that is skipped, by its reason. */
 final class WindowsSuite extends ShapesSuite {
   override def beforeAll(): Unit = {
     def view(name: String, maps: Int, key: String): Unit = spark
@@ -50,23 +50,23 @@ final class WindowsSuite extends ShapesSuite {
 
   private def over(window: String, table: String = "hot") = spark.sql(s"SELECT *, $window FROM $table")
 
-  leaves("another function", "ntile cannot")(over(s"ntile(4) $byTime"))
-  leaves("a sliding frame", "sliding frame")(over("sum(v) OVER (PARTITION BY k ORDER BY t ROWS 2 PRECEDING)"))
-  leaves("a running sum of doubles", "rounded differently")(over(s"sum(v / 3) $byTime"))
-  leaves("an average that doubles round", "may depend on their order")(over(s"avg(v * 99999999999) $byTime"))
-  leaves("a random order", "may differ when a task runs again")(over("rank() OVER (PARTITION BY k ORDER BY rand())"))
-  leaves("one map task's peers", "no column is known")(spark.sql("SELECT count(*) OVER (PARTITION BY k) FROM sorted"))
-  leaves("a repartition that Spark dropped", "partitioned by the key")(over(s"sum(v) $byTime").repartition(col("k")))
-  leaves("a groupBy of one task's rows", "all rows being in one task") {
+  skips("another function", "ntile cannot")(over(s"ntile(4) $byTime"))
+  skips("a sliding frame", "sliding frame")(over("sum(v) OVER (PARTITION BY k ORDER BY t ROWS 2 PRECEDING)"))
+  skips("a running sum of doubles", "rounded differently")(over(s"sum(v / 3) $byTime"))
+  skips("an average that doubles round", "may depend on their order")(over(s"avg(v * 99999999999) $byTime"))
+  skips("a random order", "may differ when a task runs again")(over("rank() OVER (PARTITION BY k ORDER BY rand())"))
+  skips("one map task's peers", "no column is known")(spark.sql("SELECT count(*) OVER (PARTITION BY k) FROM sorted"))
+  skips("a repartition that Spark dropped", "partitioned by the key")(over(s"sum(v) $byTime").repartition(col("k")))
+  skips("a groupBy of one task's rows", "all rows being in one task") {
     over("rank() OVER (ORDER BY t) n").groupBy("k").sum("n")
   }
 
-  leaves("a coalesce of one task's rows", "all rows being in one task")(over("rank() OVER (ORDER BY t)").coalesce(1))
-  leaves("rows in the order of their arrival", "no ORDER BY")(over("last(v, true) OVER (ROWS UNBOUNDED PRECEDING)"))
-  leaves("an order by a constant", "no ORDER BY")(over("row_number() OVER (PARTITION BY k ORDER BY 'a')"))
-  leaves("a key's last row", "order of each key's rows")(over(s"sum(v) $byTime s").groupBy("k").agg("s" -> "last"))
-  leaves("a sample", "Sample may give it other rows")(over(s"sum(v) $byTime", "hot TABLESAMPLE (90 PERCENT)"))
-  leaves("the first of tied rows", "v may differ when a task runs again") {
+  skips("a coalesce of one task's rows", "all rows being in one task")(over("rank() OVER (ORDER BY t)").coalesce(1))
+  skips("rows in the order of their arrival", "no ORDER BY")(over("last(v, true) OVER (ROWS UNBOUNDED PRECEDING)"))
+  skips("an order by a constant", "no ORDER BY")(over("row_number() OVER (PARTITION BY k ORDER BY 'a')"))
+  skips("a key's last row", "order of each key's rows")(over(s"sum(v) $byTime s").groupBy("k").agg("s" -> "last"))
+  skips("a sample", "Sample may give it other rows")(over(s"sum(v) $byTime", "hot TABLESAMPLE (90 PERCENT)"))
+  skips("the first of tied rows", "v may differ when a task runs again") {
     over(s"sum(v) $byTime", "(SELECT *, row_number() OVER (PARTITION BY t ORDER BY k) n FROM hot) WHERE n = 1")
   }
 

@@ -47,26 +47,26 @@ final class WritesSuite extends SparkSuite {
     spark.sql("INSERT INTO written SELECT v, k FROM source DISTRIBUTE BY k"): Unit
   }
 
-  private def leaves(name: String, reason: Option[String])(write: => Unit): Unit = test(s"leaves $name") {
+  private def skips(name: String, reason: Option[String])(write: => Unit): Unit = test(s"skips $name") {
     write
     assertEquals(log.take().map(_.split(": ").last), reason.toList)
     assertEquals(filesByKey(Some(7)), 1L)
   }
 
-  leaves("a number of partitions", Some("the query names its number of partitions")) {
+  skips("a number of partitions", Some("the query names its number of partitions")) {
     save(hot.repartition(4, col("k")).write.partitionBy("k"))
   }
-  leaves("a bucketed table", Some("the table is bucketed"))(save(hot.repartition(col("k")).write.bucketBy(2, "k")))
-  leaves("the user's order", Some("the query sorts each partition, and may rely on one order")) {
+  skips("a bucketed table", Some("the table is bucketed"))(save(hot.repartition(col("k")).write.bucketBy(2, "k")))
+  skips("the user's order", Some("the query sorts each partition, and may rely on one order")) {
     save(hot.repartition(col("k")).sortWithinPartitions("k", "v").write.partitionBy("k"))
   }
-  leaves("mapPartitions", None) {
+  skips("mapPartitions", None) {
     save(hot.repartition(col("k")).mapPartitions(identity[Iterator[Row]] _)(hot.encoder).write.partitionBy("k"))
   }
-  leaves("a non-deterministic step", Some("a non-deterministic expression in Project may depend on a row's task"))(
+  skips("a non-deterministic step", Some("a non-deterministic expression in Project may depend on a row's task"))(
     save(hot.repartition(col("k")).withColumn("r", expr("rand()")).write)
   )
-  leaves("a write if told to", None)(withSettings(Settings.WritesKey -> "false")(save(byKey(hot))))
+  skips("a write if told to", None)(withSettings(Settings.WritesKey -> "false")(save(byKey(hot))))
 
   private def exportedFiles(write: String => Unit): Int = {
     val folder = Files.createTempDirectory(Paths.get(""), "export").toAbsolutePath.resolve("out")
@@ -90,7 +90,7 @@ final class WritesSuite extends SparkSuite {
 
   cures("a table of CSV", hot, Some(7))(source => save(byKey(source).format("csv")))
 
-  test("leaves a repartition that is not written") {
+  test("skips a repartition that is not written") {
     val together = hot.repartition(col("k")).rdd.mapPartitions(rows => Iterator(rows.count(_.getLong(0) == 7)))
     assertEquals(together.collect().count(_ > 0), 1)
   }

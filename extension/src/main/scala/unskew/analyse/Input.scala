@@ -46,7 +46,7 @@ final class Input private (val read: ShuffleRead, val consumer: Consumer, route:
       .orElse(Some(Reason.RowsMove).filter(_ => retries(source).rowsMoveBetweenMaps))
       .orElse(route.cutSteps.flatMap(obstacleOfRetry).headOption)
 
-  /** The columns whose hash can share out one map task's block among several tasks, if it has any beside the key. */
+  /** The columns whose hash can cut one map task's block into pieces, if it has any beside the key. */
   lazy val sieveColumns: Option[Seq[Attribute]] = {
     val onRetry = retries(source)
     val fixed = source.output.filter(onRetry.of(_) == Variation.Fixed)

@@ -46,8 +46,8 @@ final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
     }
 
   private def read(cut: Cut): Pieces = cut.input.consumer match {
-    case Consumer.Write(key, _) => new HotKeys(cut, key, advisoryBytes).pieces
-    case _ => ReadSlices(cut.input, cut.slices)
+    case Consumer.Write(key, _) => new HotKeys(cut, key, advisoryBytes).result
+    case _ => ReadPieces(cut.input, cut.pieces)
   }
 
   private def streaming(step: SparkPlan, input: SparkPlan, rows: SparkPlan): SparkPlan = step match {

@@ -11,7 +11,7 @@ import unskew.Writes
 import unskew.analyse.{Destination, Need, Route}
 import unskew.exec.{BalancedExec, Before, RejoinExec}
 import unskew.probe.Store
-import unskew.tasks.Parts
+import unskew.tasks.Partitions
 
 /** A cache holds pieces, and its readers come later. One that needs Spark's own tasks is given them. */
 object CutCaches {
@@ -36,9 +36,9 @@ object CutCaches {
   private def tasksOf(route: Route, before: Before): SparkPlan = {
     val tasks = RejoinExec(Store.ranges(before.pieces), route.source)
     val areRanges = !before.plan.exists(step => step.isInstanceOf[ShuffledJoin] || step.isInstanceOf[BaseAggregateExec])
-    val order = Parts.orderOf(route.source)
+    val order = Partitions.orderOf(route.source)
     if (areRanges) tasks.copy(outputOrdering = order)
-    else if (route.reliesOnOrder) Parts.sorted(tasks, order)
+    else if (route.reliesOnOrder) Partitions.sorted(tasks, order)
     else tasks
   }
 

@@ -3,7 +3,7 @@ package unskew.choose
 import org.apache.spark.sql.execution.{CoalescedPartitionSpec, PartialReducerPartitionSpec, ShufflePartitionSpec}
 
 /** Some map tasks' blocks of one partition. */
-final case class BlockRange(spec: ShufflePartitionSpec, bytes: Long)
+final case class Blocks(spec: ShufflePartitionSpec, bytes: Long)
 
 /**
  * The sizes of a shuffle, and what each task reads of it after AQE has coalesced and split.
@@ -38,15 +38,15 @@ final class Layout(
   def whole(partition: Int): ShufflePartitionSpec =
     CoalescedPartitionSpec(partition, partition + 1, partitionBytes(partition))
 
-  /** A partition in ranges of about this size, as far as its map tasks part it. */
-  def rangesOf(partition: Int, targetBytes: Long): Seq[BlockRange] = {
+  /** A partition in runs of blocks of about this size, as far as its map tasks allow. */
+  def blocksOf(partition: Int, targetBytes: Long): Seq[Blocks] = {
     val blocks = Sizes.estimated(blockBytes(partition), partitionBytes(partition))
     Sizes.mapRanges(blocks, targetBytes) match {
-      case Seq(_) => Seq(BlockRange(whole(partition), partitionBytes(partition)))
+      case Seq(_) => Seq(Blocks(whole(partition), partitionBytes(partition)))
       case ranges =>
         ranges.map { maps =>
           val size = maps.map(blocks).sum
-          BlockRange(PartialReducerPartitionSpec(partition, maps.start, maps.end, size), size)
+          Blocks(PartialReducerPartitionSpec(partition, maps.start, maps.end, size), size)
         }
     }
   }

@@ -26,17 +26,17 @@ final class Sizes(partitions: Seq[Long], limits: SizeLimits) {
    * Among how many tasks to share one map task's block of a skewed partition. Each of them reads all of it, which pays
    * only while cores would otherwise wait.
    */
-  def sharesOf(blockBytes: Long, partitionBytes: Long, cores: Int): Int =
+  def readersOf(blockBytes: Long, partitionBytes: Long, cores: Int): Int =
     if (blockBytes <= threshold) 1
     else {
       val idle = math.round(math.max(cores, Sizes.MinCores).toDouble * blockBytes / partitionBytes)
-      math.max(1, Seq(Sizes.divideUp(blockBytes, target), idle, Sizes.MaxShares).min).toInt
+      math.max(1, Seq(Sizes.divideUp(blockBytes, target), idle, Sizes.MaxReaders).min).toInt
     }
 }
 
 object Sizes {
   private val MinCores = 3
-  private val MaxShares = 32L
+  private val MaxReaders = 32L
   private val MaxExplodingPieces = 256L
 
   /** Putting out a joined row costs a fraction of reading and sorting one. */

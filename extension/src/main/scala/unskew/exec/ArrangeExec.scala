@@ -8,15 +8,15 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.{NarrowDependency, Partition, SparkContext, TaskContext}
 
 /** A partition of one of an operator's children. */
-final case class Pick(child: Int, partition: Int)
+final case class ChildPartition(child: Int, partition: Int)
 
 /**
- * Gives each task the partitions that it picks, one after another. It shuffles nothing: a partition that two tasks pick
- * is computed twice, and one that none picks is never computed. All children have the first one's columns.
+ * Gives each task its partitions, one after another. It shuffles nothing: a partition that two tasks read
+ * is computed twice, and one that none reads is never computed. All children have the first one's columns.
  */
 final case class ArrangeExec(
     children: Seq[SparkPlan],
-    tasks: IndexedSeq[Seq[Pick]],
+    tasks: IndexedSeq[Seq[ChildPartition]],
     override val outputPartitioning: Partitioning,
     override val outputOrdering: Seq[SortOrder]
 ) extends SparkPlan {
@@ -33,26 +33,31 @@ final case class ArrangeExec(
     copy(children = newChildren)
 }
 
-private final case class ArrangedPartition(index: Int, picks: Seq[(Int, Partition)]) extends Partition
+private final case class ArrangedPartition(index: Int, inputs: Seq[(Int, Partition)]) extends Partition
 
 private final class ArrangedRDD(
     context: SparkContext,
     parents: IndexedSeq[RDD[InternalRow]],
-    tasks: IndexedSeq[Seq[Pick]]
-) extends RDD[InternalRow](context, parents.indices.map(child => new PickDependency(parents(child), child, tasks))) {
+    tasks: IndexedSeq[Seq[ChildPartition]]
+) extends RDD[InternalRow](
+      context,
+      parents.indices.map(child => new ArrangedDependency(parents(child), child, tasks))
+    ) {
 
   override protected def getPartitions: Array[Partition] = Array.tabulate(tasks.size) { task =>
-    ArrangedPartition(task, tasks(task).map(pick => pick.child -> parents(pick.child).partitions(pick.partition)))
+    ArrangedPartition(task, tasks(task).map(input => input.child -> parents(input.child).partitions(input.partition)))
   }
 
   override def compute(split: Partition, task: TaskContext): Iterator[InternalRow] =
-    split.asInstanceOf[ArrangedPartition].picks match {
+    split.asInstanceOf[ArrangedPartition].inputs match {
       case Seq((child, partition)) => parents(child).iterator(partition, task)
-      case picks => picks.iterator.flatMap { case (child, partition) => parents(child).iterator(partition, task) }
+      case inputs => inputs.iterator.flatMap { case (child, partition) => parents(child).iterator(partition, task) }
     }
 }
 
-private final class PickDependency(parent: RDD[InternalRow], child: Int, tasks: IndexedSeq[Seq[Pick]])
+private final class ArrangedDependency(parent: RDD[InternalRow], child: Int, tasks: IndexedSeq[Seq[ChildPartition]])
     extends NarrowDependency(parent) {
-  override def getParents(task: Int): Seq[Int] = tasks(task).collect { case Pick(`child`, partition) => partition }
+  override def getParents(task: Int): Seq[Int] = tasks(task).collect { case ChildPartition(`child`, partition) =>
+    partition
+  }
 }

@@ -6,17 +6,19 @@ import org.apache.spark.sql.execution.SparkPlan
 
 import unskew.analyse.OnRetry
 import unskew.probe.{Kept, Reread, Store}
-import unskew.tasks.{Part, Parts, Pieces}
+import unskew.tasks.{Partition, Partitions, Pieces}
 import unskew.{Reason, Refusal}
 
-/** What one task of the new join reads from each side. */
-final case class Cell(left: Option[Part], right: Option[Part])
+/** What one piece of the join reads from each side. */
+final case class Sides(left: Option[Partition], right: Option[Partition])
 
-object Cell {
-  def of(side: Side, own: Option[Part], other: Option[Part]): Cell = side.of(Cell(own, other), Cell(other, own))
+object Sides {
+  def of(side: Side, own: Option[Partition], other: Option[Partition]): Sides =
+    side.of(Sides(own, other), Sides(other, own))
 
   /** Every piece of one side with every piece of the other. */
-  def grid(left: Seq[Part], right: Seq[Part]): Seq[Cell] = for (a <- left; b <- right) yield Cell(Some(a), Some(b))
+  def grid(left: Seq[Partition], right: Seq[Partition]): Seq[Sides] = for (a <- left; b <- right)
+    yield Sides(Some(a), Some(b))
 }
 
 /**
@@ -33,35 +35,38 @@ final class CutJoin(val join: ShuffledJoin, val left: Pieces, val right: Pieces,
     if (join.onlyTests) CutSemiJoin(this)
     else if (!join.joinType.isInstanceOf[InnerLike]) CutOuterJoin(this)
     else {
-      def partsOf(side: Side) = shared(side, tasks.filter(pieces(side.other).isCut)).withDefault(pieces(side).of)
-      val (lefts, rights) = (partsOf(Side.Left), partsOf(Side.Right))
-      joined(tasks.map(task => Cell.grid(lefts(task), rights(task))))
+      def partitionsOf(side: Side) = shared(side, tasks.filter(pieces(side.other).isCut)).withDefault(pieces(side).of)
+      val (lefts, rights) = (partitionsOf(Side.Left), partitionsOf(Side.Right))
+      joined(tasks.map(task => Sides.grid(lefts(task), rights(task))))
     }
 
-  def uncut(task: Int): Seq[Cell] = Cell.grid(left.of(task), right.of(task))
+  def uncut(task: Int): Seq[Sides] = Sides.grid(left.of(task), right.of(task))
 
-  /** Spark's own join, of its original type, on these cells of each original task. */
-  def joined(cells: IndexedSeq[Seq[Cell]]): Pieces = {
-    val all = cells.flatten
+  /** Spark's own join, of its original type, on the sides of each piece of each original task. */
+  def joined(sides: IndexedSeq[Seq[Sides]]): Pieces = {
+    val all = sides.flatten
     val plan =
-      join.of(Parts.arrange(left.plan, all.map(_.left.toSeq)), Parts.arrange(right.plan, all.map(_.right.toSeq)))
-    new Pieces(plan, cells.map(_.size))
+      join.of(
+        Partitions.arrange(left.plan, all.map(_.left.toSeq)),
+        Partitions.arrange(right.plan, all.map(_.right.toSeq))
+      )
+    new Pieces(plan, sides.map(_.size))
   }
 
   /** The pieces of these tasks, for several tasks to join with. All of those must see the same rows. */
-  def shared(side: Side, of: Seq[Int]): Map[Int, IndexedSeq[Part]] =
+  def shared(side: Side, of: Seq[Int]): Map[Int, IndexedSeq[Partition]] =
     byTask(side, of)(steady(side, of, join.input(side).output, identity))
 
   /** The same, for a pass that only finds their matches, and one that joins them. */
-  def matchable(side: Side, of: Seq[Int]): Map[Int, IndexedSeq[Part]] =
+  def matchable(side: Side, of: Seq[Int]): Map[Int, IndexedSeq[Partition]] =
     byTask(side, of)(steady(side, of, join.deciding(side), identity))
 
-  /** For each of these tasks, which are cut, one part with all of the side's rows that can match. */
-  def gathered(side: Side, of: Seq[Int], isShared: Boolean): Map[Int, Part] = {
+  /** For each of these tasks, which are cut, one partition with all of the side's rows that can match. */
+  def gathered(side: Side, of: Seq[Int], isShared: Boolean): Map[Int, Partition] = {
     def gather(rows: SparkPlan) =
       Store(new Matching(join).candidates(side, rows)).read(Store.ranges(of.map(pieces(side).counts)))
     def all = if (isShared) steady(side, of, join.input(side).output, gather) else gather(rowsOf(side, of))
-    if (of.isEmpty) Map.empty else of.zip(Parts.of(all, of.size)).toMap
+    if (of.isEmpty) Map.empty else of.zip(Partitions.of(all, of.size)).toMap
   }
 
   /**
@@ -77,13 +82,13 @@ final class CutJoin(val join: ShuffledJoin, val left: Pieces, val right: Pieces,
     else Kept(derive(rows)).getOrElse(if (mayCheck) checked else throw new Refusal(Reason.TooLargeToKeep))
   }
 
-  private def rowsOf(side: Side, of: Seq[Int]): SparkPlan = Parts.inAnyOrder(of.flatMap(pieces(side).of))
+  private def rowsOf(side: Side, of: Seq[Int]): SparkPlan = Partitions.inAnyOrder(of.flatMap(pieces(side).of))
 
-  private def byTask(side: Side, of: Seq[Int])(rows: => SparkPlan): Map[Int, IndexedSeq[Part]] =
+  private def byTask(side: Side, of: Seq[Int])(rows: => SparkPlan): Map[Int, IndexedSeq[Partition]] =
     if (of.isEmpty) Map.empty
     else {
       val ranges = Store.ranges(of.map(pieces(side).counts))
-      val parts = Parts.of(rows, ranges.last.end)
-      of.zip(ranges.map(_.map(parts))).toMap
+      val partitions = Partitions.of(rows, ranges.last.end)
+      of.zip(ranges.map(_.map(partitions))).toMap
     }
 }

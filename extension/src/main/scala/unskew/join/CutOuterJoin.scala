@@ -3,7 +3,7 @@ package unskew.join
 import org.apache.spark.sql.catalyst.plans.LeftAnti
 
 import unskew.probe.Store
-import unskew.tasks.{Parts, Pieces}
+import unskew.tasks.{Partitions, Pieces}
 
 /**
  * A left, right or full join. In each task one side is cut, and the other is its partner.
@@ -21,39 +21,39 @@ import unskew.tasks.{Parts, Pieces}
 object CutOuterJoin {
   def apply(cut: CutJoin): Pieces = {
     val hot = cut.tasks.filter(task => cut.left.isCut(task) || cut.right.isCut(task))
-    val cells = hot.groupBy(sideToCut(cut, _)).flatMap { case (side, tasks) => cellsOf(cut, side, tasks) }
-    cut.joined(cut.tasks.map(task => cells.getOrElse(task, cut.uncut(task))))
+    val sides = hot.groupBy(sideToCut(cut, _)).flatMap { case (side, tasks) => piecesOf(cut, side, tasks) }
+    cut.joined(cut.tasks.map(task => sides.getOrElse(task, cut.uncut(task))))
   }
 
   /** The one with more pieces or, if they have as many, the one that needs no first pass. */
   private def sideToCut(cut: CutJoin, task: Int): Side =
     Side.Both.maxBy(side => (cut.pieces(side).counts(task), !cut.join.keepsUnmatched(side.other)))
 
-  private def cellsOf(cut: CutJoin, side: Side, tasks: Seq[Int]): Seq[(Int, Seq[Cell])] = {
+  private def piecesOf(cut: CutJoin, side: Side, tasks: Seq[Int]): Seq[(Int, Seq[Sides])] = {
     val (cutPartners, wholePartners) = tasks.partition(cut.pieces(side.other).isCut)
     val whole = cut.shared(side.other, wholePartners)
-    val candidates = whole.map { case (task, parts) => task -> parts.head } ++
+    val candidates = whole.map { case (task, partitions) => task -> partitions.head } ++
       cut.gathered(side.other, cutPartners, isShared = true)
     if (!cut.join.needsFirstPass(side)) {
       tasks.map(task =>
-        task -> cut.pieces(side).of(task).map(piece => Cell.of(side, Some(piece), Some(candidates(task))))
+        task -> cut.pieces(side).of(task).map(piece => Sides.of(side, Some(piece), Some(candidates(task))))
       )
     } else {
       val matching = new Matching(cut.join)
       val (pieces, partners) = (cut.matchable(side, tasks), whole ++ cut.matchable(side.other, cutPartners))
       val pairs = tasks.flatMap(task => pieces(task).map(candidates(task) -> _))
       val store = Store(matching.matched(side.other, pairs))
-      val matchedBy = Parts.of(store.each, pairs.size)
+      val matchedBy = Partitions.of(store.each, pairs.size)
       val pairsOf = tasks.zip(Store.ranges(tasks.map(pieces(_).size))).toMap
 
       val allPartners = tasks.flatMap(partners)
       val matchedByAny = store.read(tasks.flatMap(task => partners(task).map(_ => pairsOf(task))))
-      val rest = matching.lookUp(LeftAnti, side.other, Parts.inAnyOrder(allPartners), matchedByAny)
-      val unmatched = Store.ranges(tasks.map(partners(_).size)).map(_.map(Parts.of(rest, allPartners.size)))
+      val rest = matching.lookUp(LeftAnti, side.other, Partitions.inAnyOrder(allPartners), matchedByAny)
+      val unmatched = Store.ranges(tasks.map(partners(_).size)).map(_.map(Partitions.of(rest, allPartners.size)))
 
       tasks.zip(unmatched).map { case (task, leftOver) =>
-        val joining = pairsOf(task).map(pair => Cell.of(side, Some(pairs(pair)._2), Some(matchedBy(pair))))
-        task -> (joining ++ leftOver.map(part => Cell.of(side, None, Some(part))))
+        val joining = pairsOf(task).map(pair => Sides.of(side, Some(pairs(pair)._2), Some(matchedBy(pair))))
+        task -> (joining ++ leftOver.map(partition => Sides.of(side, None, Some(partition))))
       }
     }
   }

@@ -6,15 +6,15 @@ import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 import org.apache.spark.sql.execution.{FilterExec, SparkPlan}
 
 import unskew.exec.{DropRepeatsExec, RowBytes}
-import unskew.tasks.{Part, Parts}
+import unskew.tasks.{Partition, Partitions}
 
 /** The steps that tell which of a side's rows have a match. Spark's own sort-merge join decides each, and can spill. */
 final class Matching(join: ShuffledJoin) {
 
-  /** For each pair, the rows of `side`'s part that match one in the other side's. */
-  def matched(side: Side, pairs: Seq[(Part, Part)]): SparkPlan = {
-    val rows = Parts.inAnyOrder(pairs.map(_._1))
-    val others = deciding(side.other, Parts.inAnyOrder(pairs.map(_._2)))
+  /** For each pair, the rows of `side`'s partition that match one in the other side's. */
+  def matched(side: Side, pairs: Seq[(Partition, Partition)]): SparkPlan = {
+    val rows = Partitions.inAnyOrder(pairs.map(_._1))
+    val others = deciding(side.other, Partitions.inAnyOrder(pairs.map(_._2)))
     mergeJoin(LeftSemi, rows, join.keys(side), others, join.keys(side.other), join.condition)
   }
 
@@ -43,7 +43,7 @@ final class Matching(join: ShuffledJoin) {
       rightKeys: Seq[Expression],
       condition: Option[Expression]
   ): SparkPlan = {
-    val (sortedLeft, sortedRight) = (Parts.sortedBy(left, leftKeys), Parts.sortedBy(right, rightKeys))
+    val (sortedLeft, sortedRight) = (Partitions.sortedBy(left, leftKeys), Partitions.sortedBy(right, rightKeys))
     SortMergeJoinExec(leftKeys, rightKeys, joinType, condition, sortedLeft, sortedRight, isSkewJoin = true)
   }
 }

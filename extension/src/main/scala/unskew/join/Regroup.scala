@@ -10,7 +10,7 @@ import org.apache.spark.sql.types.{DoubleType, FloatType}
 import unskew.Reason
 import unskew.analyse.{Expressions, Need, OnRetry, Requirement}
 import unskew.probe.{Reread, Store}
-import unskew.tasks.{Part, Parts, Pieces}
+import unskew.tasks.{Partition, Partitions, Pieces}
 
 /**
  * A groupBy that relies on a join's partitioning. Each piece aggregates its own rows, and only those partial results
@@ -37,36 +37,33 @@ final class Regroup private (val operator: BaseAggregateExec, merging: BaseAggre
   }
 
   /** @param onRetry of `rows` */
-  def apply(pieces: Pieces, onRetry: OnRetry): Pieces =
-    if (!pieces.isCut) pieces.through(operator.withNewChildren(Seq(overPartial(pieces.plan))))
+  def apply(pieces: Pieces, onRetry: OnRetry): Pieces = {
+    def partially(newRows: SparkPlan) = pieces.through(over(merging.child, newRows))
+    lazy val results = partially(pieces.plan)
+    if (!pieces.isCut) pieces.through(over(operator, pieces.plan))
     else if (restoresTasks) {
-      val results = pieces.through(partialOf(pieces.plan))
       val whole =
-        Parts.arrange(results.plan, merged(results, results, ways = 1), Some(merging.child.outputPartitioning))
+        Partitions.arrange(results.plan, merged(results, results, ways = 1), Some(merging.child.outputPartitioning))
       Pieces.whole(merging.withNewChildren(Seq(whole)), pieces.counts.size)
     } else {
-      val results = pieces.through(partialOf(pieces.plan))
-      val checked = pieces.through(partialOf(Reread.checking(pieces.plan, onRetry.checkable(rows.output, relied))))
+      val checked = partially(Reread.checking(pieces.plan, onRetry.checkable(rows.output, relied)))
       val grouped = Pieces.arranged(results.plan, merged(results, checked, pieces.counts.max))
       grouped.through(withoutDistribution.withNewChildren(Seq(grouped.plan)))
     }
+  }
 
   /** For each task, its `results` as they are or, if it is cut, those of `stored` in so many groups of groups. */
-  private def merged(results: Pieces, stored: Pieces, ways: Int): IndexedSeq[Seq[Part]] = {
+  private def merged(results: Pieces, stored: Pieces, ways: Int): IndexedSeq[Seq[Partition]] = {
     val cut = results.tasks.filter(results.isCut)
     val groups = HashPartitioning(merging.groupingExpressions.map(_.toAttribute), ways)
-    val store = Store.by(groups, Parts.inAnyOrder(cut.flatMap(stored.of)))
-    val partsOf = cut.zip(store.parts(Store.ranges(cut.map(results.counts))).grouped(ways).toSeq).toMap
-    results.tasks.map(task => partsOf.getOrElse(task, results.of(task)))
+    val store = Store.by(groups, Partitions.inAnyOrder(cut.flatMap(stored.of)))
+    val partitionsOf = cut.zip(store.partitions(Store.ranges(cut.map(results.counts))).grouped(ways).toSeq).toMap
+    results.tasks.map(task => partitionsOf.getOrElse(task, results.of(task)))
   }
 
-  private def overPartial(newRows: SparkPlan): SparkPlan = if (operator.eq(merging)) partialOf(newRows) else newRows
-
-  /** The merging half's input, from other rows. */
-  private def partialOf(newRows: SparkPlan): SparkPlan = {
-    def rebuilt(step: SparkPlan): SparkPlan = if (step.eq(rows)) newRows else step.mapChildren(rebuilt)
-    rebuilt(merging.child)
-  }
+  /** The same step, of other rows. */
+  private def over(step: SparkPlan, newRows: SparkPlan): SparkPlan =
+    if (step.eq(rows)) newRows else step.mapChildren(over(_, newRows))
 
   private def withoutDistribution: SparkPlan = merging match {
     case hash: HashAggregateExec => hash.copy(requiredChildDistributionExpressions = None)
@@ -117,7 +114,7 @@ object Regroup {
   private def inHalves(whole: BaseAggregateExec): Option[BaseAggregateExec] = {
     def withSorts(step: SparkPlan): SparkPlan =
       if (step.eq(whole.child)) step
-      else step.withNewChildren(Seq(Parts.sorted(withSorts(step.children.head), step.requiredChildOrdering.head)))
+      else step.withNewChildren(Seq(Partitions.sorted(withSorts(step.children.head), step.requiredChildOrdering.head)))
     val isComplete = whole.aggregateExpressions.forall(_.mode == Complete)
     // A distinct function's input has no repeats by now, and its result has an id of its own.
     val calls = whole.aggregateExpressions.zip(whole.aggregateAttributes).map { case (call, result) =>

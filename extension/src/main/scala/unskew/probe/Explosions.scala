@@ -4,9 +4,9 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.execution.SparkPlan
 
 import unskew.analyse.{Consumer, Input}
-import unskew.choose.{Explosion, Sizes, Slicing}
+import unskew.choose.{Cutting, Explosion, Sizes}
 import unskew.join.{ShuffledJoin, Side}
-import unskew.tasks.{Parts, ShuffleRead}
+import unskew.tasks.{Partitions, ShuffleRead}
 import unskew.{Refusal, Settings}
 
 /**
@@ -25,8 +25,8 @@ final class Explosions private (join: ShuffledJoin, left: Input, right: Input, s
 
   /** In the tasks that are not cut for their size. */
   private def find(cores: Int): Seq[Explosion] = {
-    val slices = Side.Both.map(side => new Slicing(read(side).layout, settings.sizes).bySize(cores, sharing = false))
-    val tasks = slices.head.indices.filter(task => slices.forall(_(task).size == 1))
+    val pieces = Side.Both.map(side => new Cutting(read(side).layout, settings.sizes).bySize(cores, maySieve = false))
+    val tasks = pieces.head.indices.filter(task => pieces.forall(_(task).size == 1))
     val perTask = math.max(64, Explosions.MaxKeys / math.max(1, tasks.size))
     val frequent =
       OwnJob.collect(Explosions.Purpose, keyHashes(small, tasks))((_, keys) => KeyCounts.frequent(keys, perTask))
@@ -38,7 +38,7 @@ final class Explosions private (join: ShuffledJoin, left: Input, right: Input, s
     suspects.zip(products).flatMap { case (task, product) =>
       val rows = Side.Both.map(read).map(shuffle => shuffle.layout.bytesOf(task) * shuffle.rowsPerByte).sum
       val pieces = Sizes.piecesOfExplosion(product.pairs, rows, settings.sizes.advisory * read(small.other).rowsPerByte)
-      // Cutting the larger side repeats only the smaller, but takes enough rows of the key to share out.
+      // Cutting the larger side repeats only the smaller, but needs enough rows of the key for every piece.
       val side = if (product.streamedRows >= math.min(8L * pieces, product.countedRows)) small.other else small
       if (pieces > 1) Some(Explosion(side.of(left, right), task, product.pairs, pieces)) else None
     }
@@ -56,7 +56,7 @@ object Explosions {
 
   /** Of each join that reads two shuffles directly, and may be cut on either side. */
   def among(inputs: Seq[Input], settings: Settings, cores: Int): Seq[Explosion] = {
-    def inputOf(child: SparkPlan) = inputs.find(_.source.eq(Parts.unsorted(child)))
+    def inputOf(child: SparkPlan) = inputs.find(_.source.eq(Partitions.unsorted(child)))
     for {
       join <- inputs.map(_.consumer).collect { case Consumer.Join(join, Side.Left) => join }
       left <- inputOf(join.input(Side.Left)).toList

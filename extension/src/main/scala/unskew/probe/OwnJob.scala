@@ -42,7 +42,7 @@ object OwnJob {
   def rowsOf(plan: SparkPlan): RDD[InternalRow] = finished(plan).execute()
 
   /** Applies the rules that Spark would apply after the extension's. */
-  def finished(plan: SparkPlan): SparkPlan =
+  private def finished(plan: SparkPlan): SparkPlan =
     CollapseCodegenStages()(ApplyColumnarRulesAndInsertTransitions(Nil, outputsColumnar = false)(plan))
 
   private def pack(result: Any): Array[Byte] = {

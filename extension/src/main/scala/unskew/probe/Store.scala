@@ -13,7 +13,7 @@ import org.apache.spark.{HashPartitioner, ShuffleDependency, SparkContext, Unske
 
 import unskew.RunningQuery
 import unskew.exec.PassExec
-import unskew.tasks.{Part, Parts}
+import unskew.tasks.{Partition, Partitions}
 
 /** A plan's tasks, computed once in a stage of their own. Each one's rows are kept in a shuffle for others to read. */
 final class Store private (shuffle: ShuffleDependency[Int, InternalRow, InternalRow], columns: Seq[Attribute]) {
@@ -28,7 +28,7 @@ final class Store private (shuffle: ShuffleDependency[Int, InternalRow, Internal
     PassExec(name, columns, new ShuffledRowRDD(shuffle, metrics, specs.toArray[ShufflePartitionSpec]))
   }
 
-  def parts(ranges: Seq[Range]): IndexedSeq[Part] = Parts.of(read(ranges), ranges.size * partitions)
+  def partitions(ranges: Seq[Range]): IndexedSeq[Partition] = Partitions.of(read(ranges), ranges.size * partitions)
 
   /** The stored tasks as they were. */
   def each: SparkPlan = read(Store.ranges(Seq.fill(shuffle.rdd.getNumPartitions)(1)))

@@ -10,7 +10,7 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{BinaryType, StringType}
 
 import unskew._
-import unskew.choose.Slicing
+import unskew.choose.Cutting
 import unskew.tasks.ShuffleRead
 
 /** Posts an event for each skewed partition that a stage reads, cured or not. */
@@ -38,7 +38,7 @@ final class RecordSkew(skews: Seq[Skew], settings: Settings) {
   }
 
   private def recordsOf(read: ShuffleRead, key: Seq[Expression], query: Long): Seq[SkewRecord] = {
-    val skewed = new Slicing(read.layout, settings.sizes).skewed
+    val skewed = new Cutting(read.layout, settings.sizes).skewed
     val found = skewOf(read)
     val isCured = found.exists(_.obstacle.isEmpty) && settings.mode == Mode.Fix
 

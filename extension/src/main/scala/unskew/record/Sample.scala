@@ -10,28 +10,28 @@ import unskew.tasks.ShuffleRead
 /**
  * Estimates the largest keys of skewed partitions, as shares of all the shuffle's rows, in one small job.
  *
- * It reads the start of several ranges of each partition. A hot key compresses well, so bytes do not tell how many rows
+ * It reads the start of several runs of blocks of each partition. A hot key compresses well, so bytes do not tell how many rows
  * those partitions have. They have what the others leave, and a typical one of those is counted for its rows to the byte.
  */
 private[record] final class Sample(read: ShuffleRead, keys: Seq[Expression], skewed: Seq[Int], advisoryBytes: Long) {
   private val layout = read.layout
   private val sampled = skewed.take(Sample.MaxPartitions)
-  private val ranges = sampled.map { partition =>
-    layout.rangesOf(partition, layout.partitionBytes(partition) / Sample.RangesOfPartition)
+  private val reads = sampled.map { partition =>
+    layout.blocksOf(partition, layout.partitionBytes(partition) / Sample.ReadsOfPartition)
   }
   private val others = layout.partitionBytes.indices.diff(skewed).filter(layout.partitionBytes(_) > 0)
   private val typical =
-    others.sortBy(layout.partitionBytes).lift(others.size / 2).map(layout.rangesOf(_, advisoryBytes).head)
+    others.sortBy(layout.partitionBytes).lift(others.size / 2).map(layout.blocksOf(_, advisoryBytes).head)
 
   private val heads: Seq[Head] = {
-    val (count, limit) = (ranges.flatten.size, Sample.MaxRows / ranges.flatten.size)
-    OwnJob.collect("sampling skewed partitions", read.keysOf(keys, (ranges.flatten ++ typical).map(_.spec))) {
+    val (count, limit) = (reads.flatten.size, Sample.MaxRows / reads.flatten.size)
+    OwnJob.collect("sampling skewed partitions", read.keysOf(keys, (reads.flatten ++ typical).map(_.spec))) {
       (index, keys) => if (index < count) Head.of(keys.take(limit)) else Head(keys.size, Nil)
     }
   }
 
-  private val skewedShare: Double = typical.fold(1.0) { range =>
-    val otherRows = others.map(layout.partitionBytes).sum.toDouble * heads.last.rows / math.max(1, range.bytes)
+  private val skewedShare: Double = typical.fold(1.0) { blocks =>
+    val otherRows = others.map(layout.partitionBytes).sum.toDouble * heads.last.rows / math.max(1, blocks.bytes)
     math.max(0, 1 - otherRows / math.max(1, read.rowsPerByte * layout.bytes))
   }
 
@@ -39,11 +39,11 @@ private[record] final class Sample(read: ShuffleRead, keys: Seq[Expression], ske
   val topKeys: Map[Int, Seq[(UnsafeRow, Double)]] = {
     val remaining = heads.iterator
     sampled
-      .zip(ranges)
+      .zip(reads)
       .map { case (partition, own) =>
         val share = skewedShare * layout.partitionBytes(partition) / skewed.map(layout.partitionBytes).sum
-        val largest = Head.largest(own.map(range => remaining.next() -> range.bytes))
-        partition -> largest.map { case (key, part) => key -> part * share }
+        val largest = Head.largest(own.map(blocks => remaining.next() -> blocks.bytes))
+        partition -> largest.map { case (key, own) => key -> own * share }
       }
       .toMap
   }
@@ -51,16 +51,16 @@ private[record] final class Sample(read: ShuffleRead, keys: Seq[Expression], ske
 
 private object Sample {
   private val MaxPartitions = 8
-  private val RangesOfPartition = 4
+  private val ReadsOfPartition = 4
   private val MaxRows = 200000
 }
 
-/** The first rows of a range, and the most frequent of their keys. */
+/** The first rows of some blocks, and the most frequent of their keys. */
 private final case class Head(rows: Int, top: Seq[(UnsafeRow, Int)])
 
 private object Head {
   private val MaxKeys = 5
-  private val MinPart = 0.05
+  private val MinShare = 0.05
 
   def of(keys: Iterator[UnsafeRow]): Head = {
     val counts = mutable.HashMap.empty[UnsafeRow, Int]
@@ -68,11 +68,11 @@ private object Head {
     Head(counts.values.sum, counts.toList.sortBy(-_._2).take(MaxKeys))
   }
 
-  /** Of ranges with so many bytes each: the largest keys, and their parts of the rows. */
-  def largest(ranges: Seq[(Head, Long)]): Seq[(UnsafeRow, Double)] = {
-    val bytes = math.max(1, ranges.map(_._2).sum).toDouble
-    val parts = for ((head, size) <- ranges; (key, rows) <- head.top) yield key -> size / bytes * rows / head.rows
-    val summed = parts.groupBy(_._1).map { case (key, own) => key -> own.map(_._2).sum }
-    summed.toList.filter(_._2 >= MinPart).sortBy(-_._2).take(MaxKeys)
+  /** Of reads with so many bytes each: the largest keys, and their shares of the rows. */
+  def largest(reads: Seq[(Head, Long)]): Seq[(UnsafeRow, Double)] = {
+    val bytes = math.max(1, reads.map(_._2).sum).toDouble
+    val shares = for ((head, size) <- reads; (key, rows) <- head.top) yield key -> size / bytes * rows / head.rows
+    val summed = shares.groupBy(_._1).map { case (key, own) => key -> own.map(_._2).sum }
+    summed.toList.filter(_._2 >= MinShare).sortBy(-_._2).take(MaxKeys)
   }
 }

@@ -12,7 +12,7 @@ final class Pieces(val plan: SparkPlan, val counts: IndexedSeq[Int]) {
   def tasks: Range = counts.indices
   def isCut: Boolean = counts.exists(_ > 1)
   def isCut(task: Int): Boolean = counts(task) > 1
-  def of(task: Int): IndexedSeq[Part] = (starts(task) until starts(task + 1)).map(new Part(plan, _))
+  def of(task: Int): IndexedSeq[Partition] = (starts(task) until starts(task + 1)).map(new Partition(plan, _))
 
   /** The same pieces after a step that works row by row. */
   def through(step: SparkPlan): Pieces = new Pieces(step, counts)
@@ -22,6 +22,6 @@ object Pieces {
   def whole(plan: SparkPlan, tasks: Int): Pieces = new Pieces(plan, Vector.fill(tasks)(1))
 
   /** With the columns and the order of `model`, from the pieces of each task. */
-  def arranged(model: SparkPlan, pieces: IndexedSeq[Seq[Part]]): Pieces =
-    new Pieces(Parts.arrange(model, pieces.flatten.map(Seq(_))), pieces.map(_.size))
+  def arranged(model: SparkPlan, pieces: IndexedSeq[Seq[Partition]]): Pieces =
+    new Pieces(Partitions.arrange(model, pieces.flatten.map(Seq(_))), pieces.map(_.size))
 }

@@ -8,12 +8,12 @@ import org.apache.spark.sql.execution.{ProjectExec, SparkPlan}
 import unskew.analyse.{OnRetry, Variation}
 import unskew.exec.{PassExec, RowBytes}
 import unskew.probe.{OwnJob, Reread, Store}
-import unskew.tasks.{Part, Parts, Pieces}
+import unskew.tasks.{Partition, Partitions, Pieces}
 import unskew.{Reason, Refusal}
 
 /**
  * A window whose input has been cut. The pieces are sampled, and shuffled again into ranges of key and order. Spark's
- * own operator runs on each range, and where that is only a part of a key, the other parts' totals are put in:
+ * own operator runs on each range, and where a key has several, the other ranges' totals are put in:
  * {{{
  * ranges     within the range    carried    running sum
  * 1 2 3      1 3 6               nothing    1 3 6
@@ -50,11 +50,11 @@ final class CutWindow(
   private val sums = window.carries.map(_.total).filter(_.limit.isDefined)
 
   private val pieces: RDD[InternalRow] = {
-    val picked = Parts.arrange(input.plan, cutTasks.flatMap(input.of).map(Seq(_)))
+    val hot = Partitions.arrange(input.plan, cutTasks.flatMap(input.of).map(Seq(_)))
     def withTie(rows: SparkPlan) = if (tie.isEmpty) rows else ProjectExec(rows.output ++ tie, rows)
     OwnJob.rowsOf(
-      if (window.inheritsTies) Reread.checked(withTie(picked), checked :+ columns.last)
-      else withTie(Reread.checked(picked, checked))
+      if (window.inheritsTies) Reread.checked(withTie(hot), checked :+ columns.last)
+      else withTie(Reread.checked(hot, checked))
     )
   }
 
@@ -72,30 +72,30 @@ final class CutWindow(
     sums.indices.exists(index => !sums(index).limit.forall(surveys.map(_.magnitudes(index)).sum < _))
 
   private def isOneLump(ranges: Ranges): Boolean = {
-    val weights = ranges.spans.map(_.weight)
+    val weights = ranges.all.map(_.weight)
     weights.max > 0.9 * weights.sum
   }
 
   private def inRanges(ranges: IndexedSeq[Ranges]): Pieces = {
-    val numbers = Store.ranges(ranges.map(_.spans.size))
-    val spans = ranges.flatMap(_.spans)
+    val numbers = Store.ranges(ranges.map(_.all.size))
+    val all = ranges.flatMap(_.all)
     val rows = shuffled(ranges, numbers)
     val ties = window.furtherOrder ++ tie.map(column => SortOrder(column.toAttribute, Ascending))
 
     val untouched = window.sorting(input)
-    val wholeKeys = window.over(withoutTie(Parts.sorted(rows, window.key ++ window.order ++ ties)), spans.size)
-    lazy val partsOfKeys = {
+    val wholeKeys = window.over(withoutTie(Partitions.sorted(rows, window.key ++ window.order ++ ties)), all.size)
+    lazy val cutKeys = {
       val around = ranges.zip(numbers).flatMap { case (own, number) =>
-        number.indices.map(Spans.around(own.spans, _).map { case (other, place) => number(other) -> place })
+        number.indices.map(RangeBounds.around(own.all, _).map { case (other, place) => number(other) -> place })
       }
-      new PartsOfKeys(window, rows, withoutTie(Parts.sorted(rows, window.order ++ ties)), around).plan
+      new CutKeys(window, rows, withoutTie(Partitions.sorted(rows, window.order ++ ties)), around).plan
     }
-    def part(range: Int) = new Part(if (spans(range).isPartOfKey) partsOfKeys else wholeKeys, range)
+    def partition(range: Int) = new Partition(if (all(range).isInCutKey) cutKeys else wholeKeys, range)
 
     val numbersOf = cutTasks.zip(numbers).toMap
-    val tasks = input.tasks.map(task => numbersOf.get(task).fold(input.through(untouched).of(task))(_.map(part)))
+    val tasks = input.tasks.map(task => numbersOf.get(task).fold(input.through(untouched).of(task))(_.map(partition)))
     if (tasks.exists(_.size > 1)) Pieces.arranged(untouched, tasks)
-    else Pieces.whole(Parts.arrange(untouched, tasks, Some(window.operator.outputPartitioning)), tasks.size)
+    else Pieces.whole(Partitions.arrange(untouched, tasks, Some(window.operator.outputPartitioning)), tasks.size)
   }
 
   private def withoutTie(rows: SparkPlan): SparkPlan = if (tie.isEmpty) rows else ProjectExec(rows.output.init, rows)

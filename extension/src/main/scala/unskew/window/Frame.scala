@@ -24,7 +24,7 @@ final case class Frame(before: Set[Place], after: Set[Place]) {
 
 object Frame {
 
-  /** Or why a row's frame may hold only a part of another range. */
+  /** Or why a row's frame may hold only some rows of another range. */
   def of(spec: WindowSpecDefinition): Either[String, Frame] = spec.frameSpecification match {
     case SpecifiedWindowFrame(_, UnboundedPreceding, UnboundedFollowing) => Right(Frame(Place.Before, Place.After))
     case SpecifiedWindowFrame(RangeFrame, UnboundedPreceding, CurrentRow) =>

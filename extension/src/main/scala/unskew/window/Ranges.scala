@@ -31,15 +31,15 @@ final class Positions(key: Seq[SortOrder], order: Seq[SortOrder], further: Seq[S
 }
 
 /** The ranges of one task's rows, from a sample of their positions and the bytes that each of those stands for. */
-final class Ranges private (positions: Positions, val spans: Vector[Span], starts: Array[UnsafeRow])
+final class Ranges private (positions: Positions, val all: Vector[SortRange], starts: Array[UnsafeRow])
     extends Serializable {
 
   /** The last one that starts before this position. */
   def indexOf(position: UnsafeRow): Int = {
-    var (low, high) = (0, spans.size - 1)
+    var (low, high) = (0, all.size - 1)
     while (low < high) {
       val middle = (low + high + 1) / 2
-      val start = spans(middle).start
+      val start = all(middle).start
       val side = positions.compare(position, starts(middle - 1), start.levels)
       if (side > 0 || (side == 0 && !start.isAfter)) low = middle else high = middle - 1
     }
@@ -49,11 +49,12 @@ final class Ranges private (positions: Positions, val spans: Vector[Span], start
 
 object Ranges {
   def apply(positions: Positions, sample: Seq[(UnsafeRow, Double)], targetBytes: Double): Ranges = {
-    val (rows, weights) = sample.toVector.sortWith((a, b) => positions.compare(a._1, b._1, Spans.Levels) < 0).unzip
+    val (rows, weights) =
+      sample.toVector.sortWith((a, b) => positions.compare(a._1, b._1, RangeBounds.Levels) < 0).unzip
     val agreement = 0 +: rows.zip(rows.drop(1)).map { case (before, row) =>
-      (1 to Spans.Levels).count(positions.compare(before, row, _) == 0)
+      (1 to RangeBounds.Levels).count(positions.compare(before, row, _) == 0)
     }
-    val spans = new Spans(weights, agreement, targetBytes).all
-    new Ranges(positions, spans, spans.tail.map(span => rows(span.start.sample)).toArray)
+    val all = new RangeBounds(weights, agreement, targetBytes).all
+    new Ranges(positions, all, all.tail.map(range => rows(range.start.sample)).toArray)
   }
 }

@@ -6,8 +6,8 @@ import org.apache.spark.sql.execution.{SortExec, SparkPlan}
 
 import unskew.Reason
 import unskew.analyse.{Expressions, Need, Operators, Requirement, Role}
-import unskew.exec.{ArrangeExec, Pick}
-import unskew.tasks.{Parts, Pieces}
+import unskew.exec.{ArrangeExec, ChildPartition}
+import unskew.tasks.{Partitions, Pieces}
 
 /** A window operator with the sort that it asks for, and when its keys may be cut. */
 final class ShuffledWindow(val operator: WindowExec) {
@@ -22,7 +22,7 @@ final class ShuffledWindow(val operator: WindowExec) {
   def order: Seq[SortOrder] = operator.orderSpec
 
   /** What the input is sorted by beyond that. Later steps may rely on it. */
-  def furtherOrder: Seq[SortOrder] = Parts.orderOf(operator.child).drop(required.size)
+  def furtherOrder: Seq[SortOrder] = Partitions.orderOf(operator.child).drop(required.size)
 
   /** Whether its input comes in an earlier window's order. Spark's sort keeps that among rows that tie. */
   def inheritsTies: Boolean = (input :: stepsBelow(input)).takeWhile(!_.isInstanceOf[SortExec]).exists(isWindow)
@@ -52,13 +52,14 @@ final class ShuffledWindow(val operator: WindowExec) {
 
   /** Spark's own operator over `tasks` partitions, each taken as sorted and as having its keys to itself. */
   def over(rows: SparkPlan, tasks: Int, functions: Seq[NamedExpression] = operator.windowExpression): SparkPlan = {
-    val each = (0 until tasks).map(task => Seq(Pick(0, task)))
+    val each = (0 until tasks).map(task => Seq(ChildPartition(0, task)))
     val taken = ArrangeExec(Seq(rows), each, operator.child.outputPartitioning, operator.child.outputOrdering)
     if (functions.isEmpty) taken else operator.copy(windowExpression = functions, child = taken)
   }
 
   /** The same, with its sort. */
-  def sorting(rows: Pieces): SparkPlan = over(Parts.sorted(rows.plan, Parts.orderOf(operator.child)), rows.counts.sum)
+  def sorting(rows: Pieces): SparkPlan =
+    over(Partitions.sorted(rows.plan, Partitions.orderOf(operator.child)), rows.counts.sum)
 
   private def isWindow(step: SparkPlan): Boolean = step.isInstanceOf[WindowExec]
 

@@ -4,11 +4,11 @@ import org.apache.spark.sql.catalyst.expressions.{Expression, Not}
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning
 import org.apache.spark.sql.execution.{FilterExec, ShufflePartitionSpec}
 
-import unskew.build.ReadSlices
-import unskew.choose.{Cut, Slice}
+import unskew.build.ReadPieces
+import unskew.choose.{Cut, Piece}
 import unskew.exec.IsAmongHashes
 import unskew.probe.{KeyCounts, OwnJob, Reread, Store}
-import unskew.tasks.{Parts, Pieces}
+import unskew.tasks.{Partitions, Pieces}
 import unskew.{Reason, Refusal}
 
 /**
@@ -17,48 +17,48 @@ import unskew.{Reason, Refusal}
  * gathers them for one more task.
  */
 final class HotKeys(cut: Cut, key: HashPartitioning, hotBytes: Long) {
-  private val (read, slices) = (cut.input.read, cut.slices)
+  private val (read, pieces) = (cut.input.read, cut.pieces)
   private val MaxKeysOfBlock = 256
 
   /** The shuffle's own hash, which is as stable as a row's partition is. */
   private val hash: Expression = HashPartitioning(key.expressions, Int.MaxValue).partitionIdExpression
 
   private val counts: Map[ShufflePartitionSpec, KeyCounts.Census] = {
-    val (specs, limit) = (slices.filter(_.size > 1).flatten.flatMap(_.specs).distinct, MaxKeysOfBlock)
+    val (specs, limit) = (pieces.filter(_.size > 1).flatten.flatMap(_.specs).distinct, MaxKeysOfBlock)
     val counted = OwnJob.collect("counting the keys of a write", read.keysOf(Seq(hash), specs)) { (_, keys) =>
       KeyCounts.census(keys.map(_.getInt(0)), limit)
     }
     specs.zip(counted).toMap
   }
 
-  private val hotOfTask: IndexedSeq[Set[Int]] = slices.indices.map { task =>
-    val blocks = slices(task).flatMap(_.specs).distinct.flatMap(counts.get)
+  private val hotOfTask: IndexedSeq[Set[Int]] = pieces.indices.map { task =>
+    val blocks = pieces(task).flatMap(_.specs).distinct.flatMap(counts.get)
     KeyCounts.above(blocks, hotBytes.toDouble / math.max(1, read.layout.bytesOf(task)))
   }
 
-  def pieces: Pieces = {
-    val hot = slices.indices.map(task =>
-      if (hotOfTask(task).isEmpty) Seq(Slice(Seq(read.layout.specs(task)))) else slices(task)
+  def result: Pieces = {
+    val hot = pieces.indices.map(task =>
+      if (hotOfTask(task).isEmpty) Seq(Piece(Seq(read.layout.specs(task)))) else pieces(task)
     )
-    val all = ReadSlices(cut.input, hot)
+    val all = ReadPieces(cut.input, hot)
     if (!all.isCut) throw new Refusal(Reason.NoHotKey)
     // If a retry may give other rows, any piece may then have small keys.
     val isCertain = cut.input.retries(cut.input.source).hasSameRows
     val mixed =
-      all.tasks.filter(task => all.isCut(task) && (!isCertain || slices(task).count(hasColdRows(_, task)) > 1))
+      all.tasks.filter(task => all.isCut(task) && (!isCertain || pieces(task).count(hasColdRows(_, task)) > 1))
     if (mixed.isEmpty) all else withColdRowsGathered(all, mixed)
   }
 
-  private def hasColdRows(slice: Slice, task: Int): Boolean =
-    slice.specs.map(counts).exists(block => block.rowsOf(hotOfTask(task)) < block.rows)
+  private def hasColdRows(piece: Piece, task: Int): Boolean =
+    piece.specs.map(counts).exists(block => block.rowsOf(hotOfTask(task)) < block.rows)
 
   private def withColdRowsGathered(all: Pieces, mixed: IndexedSeq[Int]): Pieces = {
     val isHot = IsAmongHashes(hash, mixed.flatMap(hotOfTask).toSet)
     val ranges = Store.ranges(mixed.map(all.counts))
-    val rows = Reread.hidden(Parts.inAnyOrder(mixed.flatMap(all.of)))
-    val hot = Parts.of(FilterExec(isHot, rows), ranges.last.end)
-    val cold = Store(FilterExec(Not(isHot), rows)).parts(ranges)
-    val partsOf = mixed.indices.map(index => mixed(index) -> (ranges(index).map(hot) :+ cold(index))).toMap
-    Pieces.arranged(all.plan, all.tasks.map(task => partsOf.getOrElse(task, all.of(task))))
+    val rows = Reread.hidden(Partitions.inAnyOrder(mixed.flatMap(all.of)))
+    val hot = Partitions.of(FilterExec(isHot, rows), ranges.last.end)
+    val cold = Store(FilterExec(Not(isHot), rows)).partitions(ranges)
+    val partitionsOf = mixed.indices.map(index => mixed(index) -> (ranges(index).map(hot) :+ cold(index))).toMap
+    Pieces.arranged(all.plan, all.tasks.map(task => partitionsOf.getOrElse(task, all.of(task))))
   }
 }

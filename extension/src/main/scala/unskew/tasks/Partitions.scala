@@ -6,32 +6,32 @@ import org.apache.spark.sql.catalyst.expressions.{Ascending, Expression, SortOrd
 import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, UnknownPartitioning}
 import org.apache.spark.sql.execution.{SortExec, SparkPlan}
 
-import unskew.exec.{ArrangeExec, Pick}
+import unskew.exec.{ArrangeExec, ChildPartition}
 
 /** One partition of a plan's output. */
-final class Part(val plan: SparkPlan, val index: Int)
+final class Partition(val plan: SparkPlan, val index: Int)
 
 /** Builds plans out of other plans' partitions. */
-object Parts {
-  def of(plan: SparkPlan, count: Int): IndexedSeq[Part] = (0 until count).map(new Part(plan, _))
+object Partitions {
+  def of(plan: SparkPlan, count: Int): IndexedSeq[Partition] = (0 until count).map(new Partition(plan, _))
 
   /** A plan with the columns and the order of `model`, and one task for each entry of `tasks`. */
-  def arrange(model: SparkPlan, tasks: Seq[Seq[Part]], partitioning: Option[Partitioning] = None): SparkPlan = {
+  def arrange(model: SparkPlan, tasks: Seq[Seq[Partition]], partitioning: Option[Partitioning] = None): SparkPlan = {
     val order = orderOf(model)
-    require(order.isEmpty || tasks.forall(_.size <= 1), "parts in a row would lose their order")
+    require(order.isEmpty || tasks.forall(_.size <= 1), "partitions in a row would lose their order")
     val sources = mutable.ArrayBuffer(model)
-    def pick(part: Part): Pick = {
-      if (!sources.exists(_.eq(part.plan))) sources += part.plan
-      Pick(sources.indexWhere(_.eq(part.plan)), part.index)
+    def numbered(partition: Partition): ChildPartition = {
+      if (!sources.exists(_.eq(partition.plan))) sources += partition.plan
+      ChildPartition(sources.indexWhere(_.eq(partition.plan)), partition.index)
     }
-    val picks = tasks.map(_.map(pick).toList).toVector
+    val read = tasks.map(_.map(numbered).toList).toVector
     val children = sources.toList.map(sorted(_, order))
-    ArrangeExec(children, picks, partitioning.getOrElse(UnknownPartitioning(picks.size)), order)
+    ArrangeExec(children, read, partitioning.getOrElse(UnknownPartitioning(read.size)), order)
   }
 
-  /** One task for each part, in whatever order its rows come. There is at least one. */
-  def inAnyOrder(parts: Seq[Part]): SparkPlan = {
-    val loose = parts.map(part => new Part(unsorted(part.plan), part.index))
+  /** One task for each partition, in whatever order its rows come. There is at least one. */
+  def inAnyOrder(partitions: Seq[Partition]): SparkPlan = {
+    val loose = partitions.map(partition => new Partition(unsorted(partition.plan), partition.index))
     arrange(loose.head.plan, loose.map(Seq(_)))
   }
 

@@ -6,15 +6,15 @@ import org.apache.spark.sql.execution.SparkPlan
 
 import unskew.exec.CarryExec
 import unskew.probe.OwnJob
-import unskew.tasks.{Part, Parts}
+import unskew.tasks.{Partition, Partitions}
 
 /**
- * A window over ranges that each hold a part of one key. One job takes their totals.
+ * A window over ranges that each hold some of one key's rows. One job takes their totals.
  *
  * @param sorted the same `ranges`, each in the window's order
  * @param around for each range, those of its key. There are none if it holds whole keys
  */
-private[window] final class PartsOfKeys(
+private[window] final class CutKeys(
     window: ShuffledWindow,
     ranges: SparkPlan,
     sorted: SparkPlan,
@@ -54,7 +54,7 @@ private[window] final class PartsOfKeys(
 
   private def totalsOfRanges: Map[Int, UnsafeRow] = {
     val (wanted, total) = (around.indices.filter(around(_).nonEmpty), fold)
-    val rows = Parts.arrange(totalled, wanted.map(range => Seq(new Part(totalled, range))))
+    val rows = Partitions.arrange(totalled, wanted.map(range => Seq(new Partition(totalled, range))))
     wanted.zip(OwnJob.collect("totalling a window's ranges", OwnJob.rowsOf(rows))((_, range) => total(range))).toMap
   }
 }
