@@ -53,20 +53,19 @@ long-test: build $(SPARK_ENV)/.ready
 unit-test: build
 	$(BUILD)/tests/unit/unit_tests --gtest_brief=1
 
-# Builds the CMake project in $(1) against the installed library, into $(2).
-define build_on_library
-	$(TOOLS) cmake -S $(1) -B $(2) -G Ninja --log-level=WARNING -D CMAKE_CXX_COMPILER=g++ \
-		-D CMAKE_PREFIX_PATH="$(CURDIR)/$(BUILD)/installed;$(ENV)"
-	$(TOOLS) cmake --build $(2)
-endef
+# The headers that the manual's table shows.
+LIBRARY_HEADERS = $(wildcard $(shell sed -n '/^## The library/,/^## Make/p' docs/architecture.md | \
+	grep -o '`[a-z_/*]*\.h`' | sed 's|`\(.*\)`|src/\1|'))
 
 library-test: build
 	rm -rf $(BUILD)/installed
 	$(TOOLS) cmake --install $(BUILD) --prefix $(BUILD)/installed > /dev/null
-	$(call build_on_library,examples/library,$(BUILD)/example)
+	$(TOOLS) cmake -S examples/library -B $(BUILD)/example -G Ninja --log-level=WARNING -D CMAKE_CXX_COMPILER=g++ \
+		-D CMAKE_PREFIX_PATH="$(CURDIR)/$(BUILD)/installed;$(ENV)"
+	$(TOOLS) cmake --build $(BUILD)/example
 	$(BUILD)/example/findings tests/fixtures/spark-4.1/full_join.zstd | grep 'hot_key in stage 6: full outer join'
-	$(call build_on_library,tests/released,$(BUILD)/released)
-	$(BUILD)/released/released tests/fixtures
+	printf '#include <%s>\n' $(LIBRARY_HEADERS:src/%=%) | \
+		$(TOOLS) g++ -x c++ -std=c++23 -fsyntax-only -I $(BUILD)/installed/include/unskew -isystem "$(ENV)/include" -
 
 extension-test: jar
 	$(MAVEN) --activate-profiles spark-$(SPARK_MINOR) test $(addprefix -Dtest=,$(SUITE))

@@ -19,11 +19,6 @@ function(unskew_layer name)
   set_target_properties(unskew_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP layer)
 
-  # What released programs may still call, and nothing else does.
-  file(GLOB deprecated CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/deprecated/${name}/*.cpp)
-  target_sources(unskew_${name} PRIVATE ${deprecated})
-  set_source_files_properties(${deprecated} PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
-
   set_target_properties(unskew_${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS unskew_${name} EXPORT unskew)
 endfunction()

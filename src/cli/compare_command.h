@@ -12,11 +12,10 @@ namespace unskew {
 
 struct CompareCommand {
   std::string before, after;
-  bool all = false;
+  bool all = false, has_same_data = false;
   LogOptions options;
   std::optional<Severity> fail_on;
   Output output;
-  bool has_same_data = false;
 
   [[nodiscard]] ExitStatus run(Console& console) const;
 };

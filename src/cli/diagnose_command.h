@@ -18,8 +18,8 @@ struct DiagnoseCommand {
   std::optional<int32_t> stage;
   LogOptions options;
   std::optional<Severity> fail_on;
-  Output output;
   std::optional<Language> language;
+  Output output;
 
   [[nodiscard]] ExitStatus run(Console& console) const;
 };

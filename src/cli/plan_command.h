@@ -17,6 +17,7 @@ namespace unskew {
 struct PlanCommand {
   Operator op = Operator::join;
   std::vector<std::string> data;
+  std::optional<int64_t> version, right_version;
   std::string keys;
   std::string columns, right_columns;
 
@@ -36,7 +37,6 @@ struct PlanCommand {
   std::string remedy;
   std::optional<Language> language;
   Output output;
-  std::optional<int64_t> version, right_version;
 
   [[nodiscard]] ExitStatus run(Console& console) const;
 };

@@ -14,6 +14,7 @@ namespace unskew {
 
 struct ProfileCommand {
   std::vector<std::string> data;
+  std::optional<int64_t> version;
   std::string key, columns, order;
   ClusterOptions cluster;
   double min_share = kDefaultMinShare;
@@ -21,7 +22,6 @@ struct ProfileCommand {
   bool redact = false;
   std::optional<Severity> fail_on;
   Output output;
-  std::optional<int64_t> version;
 
   [[nodiscard]] ExitStatus run(Console& console) const;
 };

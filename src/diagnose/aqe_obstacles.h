@@ -17,8 +17,6 @@ namespace unskew {
 /// Whether an operator above `join`, in the same stage, relies on the join's partitioning.
 [[nodiscard]] bool partitioning_is_reused(const StagePlan& plan, NodeId join);
 
-[[deprecated("pass the Plan"), nodiscard]] bool reads_plain_shuffles(const StagePlan& plan, NodeId join);
-
 // Of an input whose producer is known.
 
 /// The map tasks that wrote any of it.

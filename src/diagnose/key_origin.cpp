@@ -127,10 +127,6 @@ struct Tracer {
 
 }  // namespace
 
-KeyOrigin trace_key(const Plan& plan, NodeId node, std::vector<Expr> keys) {
-  return trace_key(plan, node, std::move(keys), nullptr);
-}
-
 KeyOrigin trace_key(const Plan& plan, NodeId node, std::vector<Expr> keys, const Plan* merge_source) {
   Tracer tracer{plan, merge_source};
   tracer.is_lost = columns_in(keys).empty();

@@ -8,10 +8,9 @@
 
 namespace unskew {
 
-/// `keys` are in terms of the columns that `node` puts out.
-[[nodiscard]] KeyOrigin trace_key(const Plan& plan, NodeId node, std::vector<Expr> keys);
-/// The same, and on into the plan that made the source which a MERGE stored.
-[[nodiscard]] KeyOrigin trace_key(const Plan& plan, NodeId node, std::vector<Expr> keys, const Plan* merge_source);
+/// `keys` are in terms of the columns that `node` puts out. `merge_source` made the source that a MERGE stored.
+[[nodiscard]] KeyOrigin trace_key(const Plan& plan, NodeId node, std::vector<Expr> keys,
+                                  const Plan* merge_source = nullptr);
 
 /// The columns that `node` puts out, in order. Empty if its text does not tell.
 [[nodiscard]] std::vector<Expr> output_of(const Plan& plan, NodeId node);

@@ -24,10 +24,10 @@ std::string describe(const Site& site) {
 }
 
 std::string_view name_of(Cause cause) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"hot_key", "join_explosion", "too_few_keys", "uneven_input", "uneven_write", "imbalance", "gc", "slow_executor",
-       "fetch_wait", "retry", "slow_task", "unfinished", "split_by_aqe", "absorbed", "split_by_extension",
-       "uneven_arrays"});
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"hot_key", "join_explosion", "too_few_keys", "uneven_write", "uneven_input",
+                                       "uneven_arrays", "imbalance", "gc", "slow_executor", "fetch_wait", "retry",
+                                       "slow_task", "unfinished", "split_by_aqe", "split_by_extension", "absorbed"});
   return kNames.at(std::to_underlying(cause));
 }
 
@@ -38,7 +38,7 @@ std::string_view name_of(Severity severity) {
 
 std::string_view name_of(Operator op) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"join", "aggregate", "window", "repartition", "sort", "write", "scan", "other", "explode"});
+      {"join", "aggregate", "window", "repartition", "sort", "write", "scan", "explode", "other"});
   return kNames.at(std::to_underlying(op));
 }
 

@@ -16,61 +16,34 @@
 namespace unskew {
 
 enum class Cause : uint8_t {
+  // Skew that the values of a key cause, and that therefore grows with the data.
   hot_key,
   join_explosion,
   too_few_keys,
-  uneven_input,
   uneven_write,
+  // Other data skew.
+  uneven_input,
+  uneven_arrays,
   imbalance,
+  // Not data skew.
   gc,
   slow_executor,
   fetch_wait,
   retry,
   slow_task,
   unfinished,
+  // Skew that Spark dealt with.
   split_by_aqe,
-  absorbed,
   split_by_extension,
-  uneven_arrays,
+  absorbed,
 };
 
-enum class CauseClass : uint8_t {
-  key_skew,         ///< The values of a key cause it, so it grows with the data.
-  other_data_skew,  ///< Tasks have uneven loads for another reason.
-  not_data_skew,
-  handled,  ///< Skew that Spark dealt with.
-};
-
-[[nodiscard]] constexpr CauseClass class_of(Cause cause) {
-  switch (cause) {
-    case Cause::hot_key:
-    case Cause::join_explosion:
-    case Cause::too_few_keys:
-    case Cause::uneven_write: return CauseClass::key_skew;
-    case Cause::uneven_input:
-    case Cause::uneven_arrays:
-    case Cause::imbalance: return CauseClass::other_data_skew;
-    case Cause::split_by_aqe:
-    case Cause::split_by_extension:
-    case Cause::absorbed: return CauseClass::handled;
-    case Cause::gc:
-    case Cause::slow_executor:
-    case Cause::fetch_wait:
-    case Cause::retry:
-    case Cause::slow_task:
-    case Cause::unfinished: break;
-  }
-  return CauseClass::not_data_skew;
-}
-
-[[nodiscard]] constexpr bool is_key_skew(Cause cause) { return class_of(cause) == CauseClass::key_skew; }
-[[nodiscard]] constexpr bool is_handled(Cause cause) { return class_of(cause) == CauseClass::handled; }
-[[nodiscard]] constexpr bool is_data_skew(Cause cause) {
-  return is_key_skew(cause) || class_of(cause) == CauseClass::other_data_skew;
-}
+[[nodiscard]] constexpr bool is_key_skew(Cause cause) { return cause <= Cause::uneven_write; }
+[[nodiscard]] constexpr bool is_data_skew(Cause cause) { return cause <= Cause::imbalance; }
+[[nodiscard]] constexpr bool is_handled(Cause cause) { return cause >= Cause::split_by_aqe; }
 
 enum class Severity : uint8_t { info, warning, critical };
-enum class Operator : uint8_t { join, aggregate, window, repartition, sort, write, scan, other, explode };
+enum class Operator : uint8_t { join, aggregate, window, repartition, sort, write, scan, explode, other };
 
 /// Where in the query a finding lies.
 struct Site {
@@ -120,31 +93,28 @@ struct Finding {
   std::optional<int32_t> task;  ///< The partition number of the slowest task, as the Spark UI's "Index".
   Site site;
   std::vector<AqeObstacle> aqe;
-  size_t plan = 0;           ///< Among its query's plans.
-  NodeId culprit = kNoNode;  ///< The operator to blame, in that plan.
+  size_t plan = 0;                        ///< Among its query's plans.
+  NodeId culprit = kNoNode;               ///< The operator to blame, in that plan.
+  std::vector<int32_t> cancelled_stages;  ///< Those that Spark stopped because this one failed.
 
   // Of a finding that a key causes.
   std::vector<ShuffledSide> inputs;  ///< Left and right for a join, and otherwise one.
   int64_t stage_tasks = 0;
-  int64_t output_rows = 0;  ///< Of an exploding join's slow task.
+  int64_t output_rows = 0, stage_output_rows = 0;  ///< Of an exploding join: in its slow task, and in all.
   std::vector<BlamedKey> hot_keys;
   std::string key_note;  ///< Why the keys are not all confirmed.
   std::optional<Operation> operation;
   std::vector<std::string> hints;  ///< What the plan shows beside the remedies.
   std::optional<Advice> fix;
-  std::string key_query;  ///< Spark SQL that finds them, if they could not be counted here.
+  std::optional<Suggestion> suggestion;  ///< In the place of `fix`.
+  std::string how_to_fix;  ///< A call or a command that counts the hot values, if the code of `fix` waits for them.
+  std::vector<std::string> extension_options;  ///< Of spark-submit, if unskew's extension would cure it with those.
+  std::string extension_left;                  ///< Why the extension skipped it, if it ran.
+  std::string key_query;                       ///< Spark SQL that finds them, if they could not be counted here.
 
   // Of an uneven input.
   std::vector<ScanMetadata> scans;
   std::vector<OversizedFile> files;
-
-  std::vector<int32_t> cancelled_stages;  ///< Those that Spark stopped because this one failed.
-
-  std::vector<std::string> extension_options;  ///< Of spark-submit, if unskew's extension would cure it with those.
-  std::string extension_left;                  ///< Why the extension left it, if it ran.
-  std::optional<Suggestion> suggestion;        ///< In the place of `fix`.
-  std::string how_to_fix;  ///< A call or a command that counts the hot values, if the code of `fix` waits for them.
-  int64_t stage_output_rows = 0;  ///< Of an exploding join, in all tasks.
 };
 
 struct Diagnosis {

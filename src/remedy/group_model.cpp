@@ -47,7 +47,6 @@ GroupModel::GroupModel(const std::vector<Expr>& key_exprs, const KeyProfile& pro
     if (expr.kind != Expr::Kind::column)
       throw Error("the key {} is not a plain column; add it as a column first", write_sql(term::given(expr)));
     key_columns.push_back(expr.text);
-    key.push_back(term::column(expr.text));
   }
 }
 

@@ -19,7 +19,6 @@ struct GroupModel : KeyModel {
   GroupModel(const std::vector<Expr>& key_exprs, const KeyProfile& profile, const PlanOptions& plan_options);
 
   std::vector<std::string> key_columns;
-  std::vector<Formula> key;  ///< Superseded by `key_terms`.
 
   [[nodiscard]] const InputModel& input() const { return inputs.front(); }
   [[nodiscard]] double map_tasks() const;
@@ -41,8 +40,6 @@ struct GroupModel : KeyModel {
   void resolve(std::vector<Call>& calls) const;
   /// Throws an Error that lists the columns.
   [[nodiscard]] const NamedType& column(std::string_view name) const;
-
-  [[deprecated("use has_key_among"), nodiscard]] Formula is_among(std::span<const ModelKey* const> some) const;
 };
 
 inline bool every_key(const ModelKey& /*key*/) { return true; }

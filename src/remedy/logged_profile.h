@@ -12,6 +12,4 @@ namespace unskew {
 [[nodiscard]] KeyProfile logged_profile(const Finding& finding, size_t index, const std::optional<KeyProfile>& counted,
                                         int64_t partitions);
 
-[[deprecated("a HotKey has no values if they are not known"), nodiscard]] KeyText unknown_key(size_t columns);
-
 }  // namespace unskew

@@ -19,8 +19,8 @@ enum class Effort : uint8_t {
   broadcast,
   salting,
   second_pass,
-  only_on_request,
-  salted_second_pass
+  salted_second_pass,
+  only_on_request
 };
 
 struct Candidate {

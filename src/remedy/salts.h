@@ -39,8 +39,6 @@ class Salts {
   /// An input's salt or, if the other input is divided, the array of salts that each row must meet.
   [[nodiscard]] Term salt(size_t input, const std::vector<Term>& key) const;
 
-  [[deprecated("use salt"), nodiscard]] Formula formula(size_t input, std::span<const Formula> key) const;
-
  private:
   void place();
 

@@ -142,6 +142,4 @@ void write_fix(const Advice& advice, std::span<const Listing> code, Page& out) {
   out.listings(code, Page::Placement::under_field);
 }
 
-void write_fix(const Advice& advice, Page& out) { write_fix(advice, code_of(Finding{.fix = advice}, false), out); }
-
 }  // namespace unskew

@@ -16,7 +16,6 @@ void write_remedies(const Advice& advice, const Remedy& chosen, Page& out);
 void write_advice(const Advice& advice, const Remedy& chosen, Page& out);
 
 /// The best remedy alone, as the end of a finding.
-void write_fix(const Advice& advice, Page& out);
 void write_fix(const Advice& advice, std::span<const Listing> code, Page& out);
 
 /// The best remedy and why, for a log.

@@ -64,7 +64,9 @@ Probe sampled_rows(const SparkFrame& frame, const std::vector<KeyColumn>& key, c
 Probe count_query(const Session& session, const SparkFrame& frame, const std::vector<KeyColumn>& key,
                   const CountOptions& options, int64_t buckets) {
   const std::vector<std::string> names = for_each_key_part(key, "{0}");
-  Probe rows = in_few_tasks(session, sampled_rows(frame, key, options));
+  Probe rows = sampled_rows(frame, key, options);
+  // Each map task writes a file for every partition, which costs a laptop more than the count does.
+  if (session.is_local) rows = rows.coalesce(session.cores);
   if (needs_shuffle(key)) rows = rows.repartition(buckets, names);
   const std::string bucket =
       needs_shuffle(key) ? "spark_partition_id()" : fmt::format("pmod(hash({}), {})", join(names), buckets);
@@ -204,10 +206,6 @@ std::vector<std::string> for_each_key_part(const std::vector<KeyColumn>& key, st
   for (const auto& [index, column] : std::views::enumerate(key))
     parts.push_back(fmt::format(fmt::runtime(pattern), fmt::format("k{}", index), column.sql));
   return parts;
-}
-
-Probe in_few_tasks(const Session& session, const Probe& rows) {
-  return session.is_local ? rows.coalesce(session.cores) : rows;
 }
 
 std::string is_among_sql(const std::vector<KeyColumn>& key, const std::vector<KeyText>& values) {

@@ -30,10 +30,6 @@ struct CountOptions {
 /// `pattern` for each column of the key, with its alias k0, k1, ... for {0} and its SQL for {1}.
 [[nodiscard]] std::vector<std::string> for_each_key_part(const std::vector<KeyColumn>& key, std::string_view pattern);
 
-/// For rows that will be shuffled. Each map task writes a file for every partition, which costs a laptop more than a
-/// count does.
-[[nodiscard]] Probe in_few_tasks(const Session& session, const Probe& rows);
-
 /// SQL that tells whether a row has one of these keys.
 [[nodiscard]] std::string is_among_sql(const std::vector<KeyColumn>& key, const std::vector<KeyText>& values);
 

@@ -35,18 +35,4 @@ struct PlannedJoin {
 };
 [[nodiscard]] PlannedJoin planned_join(std::string_view text);
 
-// Superseded by model/printed_plan.h.
-
-/// A node of a printed tree, and the lines of those below it.
-struct PrintedNode {
-  std::string_view line;  ///< Without the branches that are drawn before it.
-  std::string_view below;
-
-  [[deprecated, nodiscard]] std::vector<PrintedNode> children() const;
-};
-
-/// The first node, under a heading such as "== Physical Plan ==", whose name ends in `name`.
-[[deprecated, nodiscard]] std::optional<PrintedNode> find_node(std::string_view text, std::string_view heading,
-                                                               std::string_view name);
-
 }  // namespace unskew

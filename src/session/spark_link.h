@@ -75,7 +75,7 @@ class SparkLink {
   /// Makes the rewrite of the user's DataFrames what the user gets back, and returns its columns.
   virtual std::vector<NamedType> build(const Rewrite& rewrite) = 0;
   /// Whether Spark itself marks a part of the plan so. False also if it cannot be asked.
-  [[nodiscard]] virtual bool has_nondeterministic_step(const Probe& /*probe*/) { return false; }
+  [[nodiscard]] virtual bool has_nondeterministic_step(const Probe& probe) = 0;
 };
 
 }  // namespace unskew

@@ -106,12 +106,12 @@ struct Settings {
 
   /// A groupBy on a join's key then has no partial half, so the shuffle after a forced split gathers the hot key again.
   bool combines_aggregates;
-
+  bool splits_rebalance = true, reads_shuffles_locally = true;
   bool case_sensitive = false;
-  [[nodiscard]] NameMatcher names() const { return {case_sensitive}; }
 
   std::string extensions, extension_mode = "fix", looks_for_explosions = "auto", extension_writes = "auto";
-  bool splits_rebalance = true, reads_shuffles_locally = true;
+
+  [[nodiscard]] NameMatcher names() const { return {case_sensitive}; }
 };
 
 }  // namespace unskew

@@ -103,26 +103,12 @@ class Fixer {
     return std::nullopt;
   }
 
-  /// If a count is needed after all, it leaves the keys that this must not miss among the hints.
-  std::optional<std::string> why_not_to_count(const FrameInputs& inputs) {
+  [[nodiscard]] std::optional<std::string> why_not_to_count(const FrameInputs& inputs) const {
     if (!request_.hints.looks_cheaply() || request_.hints.spares_a_job() || !request_.remedy.empty())
       return std::nullopt;
     if (extension_covers(session_, inputs.frames, request_.operation))
       return "unskew's extension balances it inside Spark";
-    Glance glance(session_, inputs.frames, inputs.hashed_keys());
-    if (auto reason = join_ != nullptr ? glance.why_aqe_copes(*join_) : std::nullopt) return reason;
-
-    InputCounts counts;
-    for (KeyProfile& profile : glance.rough_profiles())
-      counts.push_back(std::make_unique<KnownCounts>(std::move(profile)));
-    request_.hints.suspects = glance.repeated_keys();
-    if (counts.empty()) return std::nullopt;
-    // Whether AQE broadcasts or splits depends on the rows' sizes, so neither may be relied on.
-    Settings settings = session_.settings;
-    settings.adaptive_broadcast_bytes = -1;
-    settings.skew_join = false;
-    if (!plan_with(inputs, counts, settings).remedies.front().is_none()) return std::nullopt;
-    return "by a sample of the keys, no remedy would save much time; sample=1 counts all rows";
+    return join_ == nullptr ? std::nullopt : glance(session_, *join_, inputs.frames, inputs.hashed_keys());
   }
 
   void require_comparable_keys() const {
@@ -135,9 +121,9 @@ class Fixer {
     }
   }
 
-  [[nodiscard]] Advice plan_with(const FrameInputs& inputs, const InputCounts& counts, const Settings& settings) const {
+  [[nodiscard]] Advice plan_with(const FrameInputs& inputs, const InputCounts& counts) const {
     const PlanOptions options{
-        .settings = settings,
+        .settings = session_.settings,
         .cores = session_.cores,
         .broadcast_budget_bytes = request_.broadcast_budget_bytes.value_or(broadcast_budget(session_)),
         .salt_columns = request_.salt_columns,
@@ -159,15 +145,14 @@ class Fixer {
   }
 
   [[nodiscard]] Advice advise(const FrameInputs& inputs) const {
-    const Settings& settings = session_.settings;
     if (request_.is_prebuilt) throw Error("a remedy needs the aggregates as SQL, such as \"sum(amount) AS total\"");
-    if (request_.hints.spares_a_job()) return plan_with(inputs, inputs.hinted(), settings);
+    if (request_.hints.spares_a_job()) return plan_with(inputs, inputs.hinted());
     if (!request_.remedy.empty()) {
-      Advice advice = plan_with(inputs, inputs.hinted(), settings);
+      Advice advice = plan_with(inputs, inputs.hinted());
       const Remedy& named = advice.find(request_.remedy);
       if (named.rewrite && named.hot_keys.empty()) return advice;
     }
-    return plan_with(inputs, inputs.counted(), settings);
+    return plan_with(inputs, inputs.counted());
   }
 
   /// Tries the remedies in order, since Spark may refuse one that leaves a reference in a condition ambiguous.

@@ -17,7 +17,7 @@ struct DataHints {
   std::vector<std::optional<KeyProfile>> profiles;  ///< Saved ones, by input.
   std::optional<std::vector<KeyText>> hot_keys;
   std::optional<Side> hot_side;   ///< Of a join. Otherwise the one that Spark takes to be larger.
-  std::vector<KeyText> suspects;  ///< Keys that a diagnosis or a glance blamed, which a count must not miss.
+  std::vector<KeyText> suspects;  ///< Keys that a diagnosis blamed, which a count must not miss.
   std::optional<double> sample_fraction;
   std::optional<bool> is_deterministic;
   bool is_applied_at_once = false;  ///< The plan is neither shown nor saved.
@@ -40,9 +40,6 @@ class FrameInputs {
   [[nodiscard]] InputCounts uncounted() const;
   /// Each input's key, in the types that Spark shuffles it by.
   [[nodiscard]] std::span<const std::vector<KeyColumn>> hashed_keys() const { return hashed_keys_; }
-
-  [[deprecated("use count_inputs(hinted())"), nodiscard]] std::vector<KeyProfile> known_profiles() const;
-  [[deprecated("use count_inputs(counted())"), nodiscard]] std::vector<KeyProfile> count() const;
 
   std::vector<SparkFrame> frames;
 

@@ -11,7 +11,7 @@
 #include "model/key_verdict.h"
 #include "remedy/term/term.h"
 #include "session/count_frame.h"
-#include "session/sample_frame.h"
+#include "session/fetch_rows.h"
 #include "workflow/profile_data.h"
 
 namespace unskew {

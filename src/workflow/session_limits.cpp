@@ -45,6 +45,15 @@ std::string why_only_on_request(const Remedy& remedy, const Settings& settings, 
   return {};
 }
 
+/// Rejects the remedy. If it was the best, the user is told what was missed.
+void hold_back(const Remedy& remedy, std::string why, Advice& advice) {
+  if (advice.remedies.front().name == remedy.name) {
+    advice.held_back.push_back(fmt::format("{} would help, but {}", remedy.name, why));
+    advice.notes.push_back(advice.held_back.back());
+  }
+  advice.reject(remedy.name, std::move(why));
+}
+
 }  // namespace
 
 int64_t broadcast_budget(const Session& session) {
@@ -62,11 +71,10 @@ void apply_session_limits(const Session& session, std::span<const SparkFrame> fr
     std::string why = why_unsafe(remedy, frames, advice);
     if (why.empty() && remedy.name != wanted) why = why_only_on_request(remedy, session.settings, frames, advice);
     if (why.empty()) continue;
-    if (advice.remedies.front().name == remedy.name && remedy.rereads_input) {
-      advice.held_back.push_back(fmt::format("{} would help, but {}", remedy.name, why));
-      advice.notes.push_back(advice.held_back.back());
-    }
-    advice.reject(remedy.name, std::move(why));
+    if (remedy.rereads_input)
+      hold_back(remedy, std::move(why), advice);
+    else
+      advice.reject(remedy.name, std::move(why));
   }
   if (std::ranges::any_of(advice.profiles, &KeyProfile::is_assumed)) {
     for (Remedy& remedy : std::array{std::span(advice.remedies), std::span(advice.rejected)} | std::views::join)
@@ -81,12 +89,7 @@ void keep_references(Advice& advice, const std::string& excepted) {
   std::vector<Remedy> all = advice.remedies;
   all.append_range(advice.rejected);
   for (const Remedy& remedy : all) {
-    if (remedy.keeps_references || remedy.name == excepted) continue;
-    if (advice.remedies.front().name == remedy.name) {
-      advice.held_back.push_back(fmt::format("{} would help, but {}", remedy.name, kWhy));
-      advice.notes.push_back(advice.held_back.back());
-    }
-    advice.reject(remedy.name, std::string(kWhy));
+    if (!remedy.keeps_references && remedy.name != excepted) hold_back(remedy, std::string(kWhy), advice);
   }
 }
 

@@ -74,7 +74,6 @@ def test_behind_a_filter_a_glance_suffices_only_for_even_keys(key, condition, is
         t = Tables(spark, tables)
         unskew.join(t.read("orders").where(condition), t.customers(key).where("name > '4'"), key)
     assert ("by the first rows of each side, no key is hot" in caplog.text) == is_glanced
-    assert "by a sample" not in caplog.text
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +101,7 @@ def visits(tmp_path_factory):
         ("warm", 200_000, 500, False),
     ],
 )
-def test_a_sample_suffices_only_where_no_remedy_would_pay(key, users, repeats, is_left, visits, tmp_path, caplog):
+def test_a_join_is_left_only_where_no_remedy_would_pay(key, users, repeats, is_left, visits, tmp_path, caplog):
     """Key 0 is that of the other side's last `repeats` rows."""
     with local_spark("sample", SCALED_SETTINGS) as spark:
         other = spark.range(0, users + repeats, 1, 1).selectExpr(f"if(id < {users}, id + 1, 0) AS {key}", "id")
@@ -110,34 +109,32 @@ def test_a_sample_suffices_only_where_no_remedy_would_pay(key, users, repeats, i
         sides = spark.read.parquet(str(visits / "visits")), spark.read.parquet(str(tmp_path / "users"))
         unskew.join(*sides, key, "full", grouped=True)
         counted = unskew.plan(unskew.join, *sides, key, "full", grouped=True)
-    assert ("left as it is: by a sample of the keys" in caplog.text) == is_left
     assert ("left as it is" in caplog.text) == is_left
     assert (counted.remedies[0].name == "none") == is_left
 
 
 @pytest.mark.parametrize(("key", "is_left"), [("even", True), ("late", False)])
-def test_a_sample_serves_windows_and_repartitions_too(key, is_left, visits, caplog):
+def test_so_are_windows_and_repartitions(key, is_left, visits, caplog):
     with local_spark("sample", SCALED_SETTINGS) as spark:
         rows = spark.read.parquet(str(visits / "visits"))
         unskew.window(rows, key, "row_number() AS n", order="page")
         unskew.repartition(rows, key)
-    assert caplog.text.count("by a sample of the keys") == caplog.text.count("left as it is") == 2 * is_left
+    assert caplog.text.count("left as it is") == 2 * is_left
 
 
-@pytest.mark.parametrize(("how", "is_counted"), [("inner", False), ("full", True)])
-def test_a_rare_key_that_the_other_side_repeats_is_counted_exactly(how, is_counted, visits, tmp_path, caplog):
-    """Its 100 rows make 2M with their partners. Only where AQE may split does a glance name it before the sample."""
+@pytest.mark.parametrize("how", ["inner", "full"])
+def test_a_rare_key_that_the_other_side_repeats_is_counted_exactly(how, visits, tmp_path, caplog):
+    """Its 100 rows make 2M with their partners."""
     with local_spark("rare", SCALED_SETTINGS | logging_to(tmp_path / "logs")) as spark:
         spark.range(220_000).selectExpr("greatest(0, id - 19999) AS rare", "id").write.parquet(str(tmp_path / "users"))
         sides = spark.read.parquet(str(visits / "visits")), spark.read.parquet(str(tmp_path / "users"))
         unskew.join(*sides, "rare", how, broadcast_budget="1m")
     assert "left as it is" in caplog.text
-    assert ("by a sample of the keys" not in caplog.text) == is_counted
     scans_of_visits = [plan for plan in own_queries(tmp_path / "logs") if "/visits]" in plan and "AS asked" in plan]
     assert re.search(r"rare#\d+L <=> 0", scans_of_visits[-1])
 
 
-def test_a_sample_does_not_take_few_rows_for_a_small_broadcast(visits, tmp_path, caplog):
+def test_few_rows_are_not_taken_for_a_small_broadcast(visits, tmp_path, caplog):
     with local_spark("wide", SCALED_SETTINGS) as spark:
         text = "concat_ws('', transform(sequence(1, 16), i -> md5(string(id * i))))"
         spark.range(2000).selectExpr("id AS late", f"{text} AS text").write.parquet(str(tmp_path / "users"))

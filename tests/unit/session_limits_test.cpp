@@ -16,6 +16,7 @@ class SilentLink final : public SparkLink {
   std::string explain(const Probe& /*probe*/, std::string_view /*mode*/) override { return {}; }
   std::vector<TextRow> collect(const Probe& /*probe*/) override { return {}; }
   std::vector<NamedType> build(const Rewrite& /*rewrite*/) override { return {}; }
+  bool has_nondeterministic_step(const Probe& /*probe*/) override { return false; }
 };
 
 class SessionLimits : public testing::Test {

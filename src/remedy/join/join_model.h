@@ -52,8 +52,6 @@ struct JoinModel : KeyModel {
   /// The join as the user wrote it.
   [[nodiscard]] step::Join plain_join() const;
 
-  [[deprecated("use key_terms"), nodiscard]] std::vector<Formula> key_of(Side side) const;
-
  private:
   const ModelKey* largest_ = nullptr;
 };

@@ -46,7 +46,7 @@ Term given(Expr expr, std::string alias) { return {Given{std::move(expr), std::m
 
 Term given(Call call) { return {GivenCall{std::move(call)}}; }
 
-Term typed_sql(std::string sql) { return {Verbatim{{std::move(sql)}}}; }
+Term typed_sql(std::string sql) { return {Verbatim{std::move(sql)}}; }
 
 Term number(int64_t value) { return {Number{value}}; }
 

@@ -27,9 +27,9 @@ struct GivenCall {
   Call call;
 };
 
-/// Text that is written already.
+/// SQL that is written already.
 struct Verbatim {
-  Formula text;
+  std::string sql;
 };
 
 struct Number {

@@ -69,7 +69,7 @@ class AdfPrinter {
 
   static std::string write(Number op, Args /*args*/) { return std::to_string(op.value); }
   static std::string write(Never /*op*/, Args /*args*/) { return "false()"; }
-  std::string write(const Verbatim& op, Args /*args*/) { return op.text.adf ? *op.text.adf : lacking(); }
+  std::string write(const Verbatim& /*op*/, Args /*args*/) { return lacking(); }
   std::string write(const Cast& op, Args args) { return converted(write(args[0]), op.type); }
   std::string write(Bracketed /*op*/, Args args) { return fmt::format("({})", write(args[0])); }
   std::string write(Case /*op*/, Args args) { return args.size() % 2 == 1 ? "case(" + list(args) + ")" : lacking(); }

@@ -92,7 +92,7 @@ struct SqlPrinter {
     return to_sql(op.expr, {}, [&](const Expr& named) { return prefix + sql_name(named.text); }).value_or("");
   }
   std::string operator()(const GivenCall& op) const { return op.call.sql; }
-  std::string operator()(const Verbatim& op) const { return op.text.sql; }
+  std::string operator()(const Verbatim& op) const { return op.sql; }
   std::string operator()(Number op) const { return std::to_string(op.value); }
   std::string operator()(Never /*op*/) const { return "false"; }
   std::string operator()(const Literal& op) const { return sql_literal(op.text, op.type); }

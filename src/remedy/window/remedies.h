@@ -28,7 +28,4 @@ StepId add_window(const GroupModel& model, const WindowQuery& query, StepId rows
 /// How many rows of a key WindowGroupLimit lets out of each map task. Nothing if Spark does not apply it.
 [[nodiscard]] std::optional<double> group_limit(const WindowQuery& query, const Settings& settings);
 
-[[deprecated("use over_window"), nodiscard]] std::string over(const GroupModel& model, const WindowQuery& query,
-                                                              const Call& call, const std::string& salt = {});
-
 }  // namespace unskew::window_remedy

@@ -1,6 +1,6 @@
 #include "workflow/counts/session_counts.h"
 
-#include "session/sample_frame.h"
+#include "session/fetch_rows.h"
 
 namespace unskew {
 
@@ -12,6 +12,16 @@ KeyProfile SessionCounts::count(const std::vector<KeyText>& also) {
 
 void SessionCounts::look_up(const KeyProfile& other, KeyProfile& own) {
   std::erase_if(own.other_keys, [&](const HotKey& key) { return other.find(key.values) == nullptr; });
+  // A key may be too rare for a sample, and still explode if the other side repeats it.
+  constexpr int64_t kExplosiveRepeats = 100;
+  std::vector<KeyText> missed;
+  for (const HotKey& key : other.hot_keys) {
+    if (key.rows >= kExplosiveRepeats && !has_null(key.values) && own.find(key.values) == nullptr)
+      missed.push_back(key.values);
+  }
+  if (missed.empty() || !own.sample_fraction || !frame_.is_scan) return;
+  const KeyProfile exact = count(missed);
+  for (const KeyText& values : missed) own.other_keys.push_back(*exact.find(values));
 }
 
 void SessionCounts::add_row_shape(KeyProfile& own) { unskew::add_row_shape(session_, frame_, own); }

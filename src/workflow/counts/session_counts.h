@@ -12,7 +12,7 @@ class SessionCounts final : public CountSource {
       : session_(session), frame_(std::move(frame)), key_(std::move(key)), options_(std::move(options)) {}
 
   KeyProfile count(const std::vector<KeyText>& also) override;
-  /// The larger input is first. It looks keys up among its runners-up, so no input is read twice.
+  /// The larger input is first. It looks keys up among its runners-up, so that it is seldom read twice.
   [[nodiscard]] int64_t turn() const override { return -frame_.estimated_bytes.value_or(INT64_MAX); }
   void look_up(const KeyProfile& other, KeyProfile& own) override;
   void add_row_shape(KeyProfile& own) override;

@@ -12,8 +12,8 @@
 #include "expr/to_sql.h"
 #include "model/printed_plan.h"
 #include "session/explain_text.h"
+#include "session/fetch_rows.h"
 #include "session/known_profile.h"
-#include "session/sample_frame.h"
 #include "workflow/counts/session_counts.h"
 
 namespace unskew {

@@ -1,4 +1,4 @@
-#include "session/sample_frame.h"
+#include "session/fetch_rows.h"
 
 #include <fmt/format.h>
 
