@@ -22,7 +22,7 @@ SECONDS_EACH ?= 600
 FORMATTED = $(shell find examples extension/src src tests -name '*.cpp' -o -name '*.h' -o -name '*.java')
 
 .SILENT:
-.PHONY: build jar wheel demo test long-test unit-test library-test extension-test fuzz fuzzers $(FUZZERS) lint standalone format bench fixtures clean
+.PHONY: build jar jars wheel demo test python-test long-test unit-test library-test extension-test fuzz fuzzers $(FUZZERS) lint standalone format bench fixtures clean
 
 build: $(ENV)/.ready jar
 	$(TOOLS) cmake --preset $(PRESET) --log-level=WARNING
@@ -31,11 +31,13 @@ build: $(ENV)/.ready jar
 jar: $(ENV)/.ready $(SPARK_ENV)/.ready
 	$(MAKE) --no-print-directory build/extension/unskew-spark-$(SPARK_MINOR).jar
 
+jars: $(JARS)
+
 $(JARS): build/extension/unskew-spark-%.jar: extension/pom.xml $(shell find extension/src/main) | $(ENV)/.ready
 	rm -rf build/extension/$*/classes
 	$(MAVEN) --activate-profiles spark-$* package -Dmaven.test.skip
 
-wheel: $(ENV)/.ready $(JARS)
+wheel: $(ENV)/.ready jars
 	$(TOOLS) cmake --preset release --log-level=WARNING
 	$(TOOLS) cmake --build --preset release --target unskew
 	$(TOOLS) python packaging/make_wheel.py build/unskew "$(ENV)" dist $(JARS)
@@ -43,12 +45,18 @@ wheel: $(ENV)/.ready $(JARS)
 demo: build
 	$(PYTHON) examples/demo.py build
 
-test: unit-test library-test $(if $(PYTEST_ARGS),,extension-test) $(SPARK_ENV)/.ready
+# Through Spark Connect, `test` runs a few of the package's files, and `long-test` runs all.
+ON_CONNECT = $(if $(filter 3.5,$(SPARK))$(PYTEST_ARGS),true,$(PYTHON) -m pytest --connect)
+
+test: unit-test library-test $(if $(PYTEST_ARGS),,extension-test) python-test
+
+python-test: build $(SPARK_ENV)/.ready
 	$(PYTHON) -m pytest $(PYTEST_ARGS)
-	$(if $(filter 3.5,$(SPARK))$(PYTEST_ARGS),,$(PYTHON) -m pytest tests/package --connect)
+	$(ON_CONNECT) tests/package/test_groups.py tests/package/test_manual.py tests/package/test_profile.py
 
 long-test: build $(SPARK_ENV)/.ready
 	MAVEN_OPTS="$(TRUST)" $(PYTHON) -m pytest $(or $(PYTEST_ARGS),tests/long)
+	$(ON_CONNECT) tests/package
 
 unit-test: build
 	$(BUILD)/tests/unit/unit_tests --gtest_brief=1
@@ -86,7 +94,7 @@ lint: build
 	$(TOOLS) ruff format --check
 	$(TOOLS) ruff check
 	$(TOOLS) mypy
-	$(MAVEN) --activate-profiles spark-3.5 spotless:check test-compile -Dwork.folder=lint
+	$(MAVEN) --activate-profiles spark-3.5 spotless:check test-compile
 	$(TOOLS) run-clang-tidy -p $(BUILD) -quiet -hide-progress -extra-arg=-isystem$(ENV)/include
 
 standalone: build
@@ -97,7 +105,7 @@ standalone: build
 format: $(ENV)/.ready
 	$(TOOLS) clang-format -i $(FORMATTED)
 	$(TOOLS) ruff format
-	$(MAVEN) --activate-profiles spark-3.5 spotless:apply -Dwork.folder=lint
+	$(MAVEN) --activate-profiles spark-3.5 spotless:apply
 
 bench: build
 	$(PYTHON) -m pip install --quiet --root-user-action=ignore --upgrade --target build/bench/peers 'spark-ignis>=0.3,<0.4'

@@ -9,7 +9,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
-    <work.folder>${spark.minor}</work.folder>
+    <!-- For a few hundred small queries, the JVM's optimizing compiler costs more than it saves. -->
+    <jit.level>1</jit.level>
   </properties>
 
   <profiles>
@@ -63,6 +64,17 @@
         <java.release>17</java.release>
       </properties>
     </profile>
+    <profile>
+      <id>many-cases</id>
+      <activation>
+        <property>
+          <name>env.CASES</name>
+        </property>
+      </activation>
+      <properties>
+        <jit.level>4</jit.level>
+      </properties>
+    </profile>
   </profiles>
 
   <dependencies>
@@ -87,7 +99,7 @@
   </dependencies>
 
   <build>
-    <directory>${project.basedir}/../build/extension/${work.folder}</directory>
+    <directory>${project.basedir}/../build/extension/${spark.minor}</directory>
     <finalName>unskew-spark-${spark.minor}</finalName>
     <sourceDirectory>src/main/scala</sourceDirectory>
     <testSourceDirectory>src/test/scala</testSourceDirectory>
@@ -155,7 +167,7 @@
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
           <argLine>
-            -Xmx3g -XX:+UseParallelGC -XX:ReservedCodeCacheSize=400m
+            -Xmx3g -XX:TieredStopAtLevel=${jit.level} -XX:+UseParallelGC -XX:ReservedCodeCacheSize=400m
             --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
             --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED
             --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED

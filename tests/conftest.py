@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 
-# In a JVM that serves one test, the optimizing compiler costs more than it saves. `local_spark` turns it on again.
+from scenarios.session import local_spark
+from scenarios.tables import write_tables
+
+# For many small queries, the JVM's optimizing compiler costs more than it saves.
 os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC")
 
 
@@ -30,3 +33,12 @@ def corpus():
     if not folder.exists():
         pytest.skip("the corpus is not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tables(tmp_path_factory):
+    """The folder of the scenario tables."""
+    root = tmp_path_factory.mktemp("tables")
+    with local_spark("tables", {}) as session:
+        write_tables(session, root)
+    return root

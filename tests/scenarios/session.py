@@ -42,7 +42,7 @@ def logging_to(folder: Path) -> dict[str, str]:
 def local_spark(name: str, settings: Mapping[str, str]) -> Iterator[SparkSession]:
     """A new application. Applications of one process share a JVM, but no settings."""
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="localhost", PYSPARK_PYTHON=sys.executable)
-    chosen = LOCAL_SETTINGS | {"spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=4"} | dict(settings)
+    chosen = LOCAL_SETTINGS | dict(settings)
     spark = SparkSession.builder.appName(name).config(map={**chosen}).getOrCreate()
     system = spark.sparkContext._jvm.System  # type: ignore[union-attr]
     try:

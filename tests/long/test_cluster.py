@@ -105,6 +105,7 @@ def check_pieces(tmp_path, query, trouble, sign, settings):
         "spark.sql.autoBroadcastJoinThreshold": "-1",
         "spark.sql.adaptive.advisoryPartitionSizeInBytes": "48k",
         "spark.default.parallelism": "8",
+        "spark.unskew.slots": "8",
         "spark.speculation": "true",
         "spark.speculation.quantile": "0.5",
         "spark.speculation.efficiency.enabled": "false",

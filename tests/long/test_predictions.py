@@ -53,7 +53,7 @@ PLANS = {
     "repartition": (keyed("repartition", "customer_id"), "rebalance"),
     "partitioned_write": (keyed("repartition", "country", "--write"), "rebalance"),
 }
-# Their tasks are large in what they put out, which tests/spark/test_one_line_fixes.py measures.
+# Their tasks are large in what they put out, which test_one_line_fixes.py measures.
 SMALL_ON_INPUT = {"many_to_many", "many_to_many_aqe_off"}
 # These joins' inputs are not plain files, so their advice comes from their logs.
 INPUTS = {
