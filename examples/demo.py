@@ -8,10 +8,7 @@ from pathlib import Path
 
 import unskew
 
-# Small partitions, and a task for each file, make five million rows behave like a large table.
 SETTINGS = {
-    "spark.sql.files.openCostInBytes": "128m",
-    "spark.sql.adaptive.advisoryPartitionSizeInBytes": "1m",
     "spark.driver.memory": "2g",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",

@@ -1,9 +1,10 @@
-"""The demo's job: every order with its customer, and the customers who have none."""
+"""The demo's job: every order, with what its customer had spent by then."""
 
 import sys
 
-from pyspark.sql import SparkSession
+from pyspark.sql import SparkSession, Window
+from pyspark.sql import functions as F
 
 spark = SparkSession.builder.appName("nightly-orders").getOrCreate()
-orders, customers = (spark.read.parquet(f"{sys.argv[1]}/{name}") for name in ("orders", "customers"))
-orders.join(customers, "customer_id", "full").write.parquet(sys.argv[2])
+so_far = Window.partitionBy("customer_id").orderBy("placed_at")
+spark.read.parquet(f"{sys.argv[1]}/orders").withColumn("spent", F.sum("amount").over(so_far)).write.parquet(sys.argv[2])

@@ -43,7 +43,9 @@ def fetching(folder: Path, *packages: str) -> dict[str, str]:
 
 
 def with_extension(*others: str) -> dict[str, str]:
-    return {"spark.jars": str(unskew.jar()), "spark.sql.extensions": ",".join([*others, "unskew.Extension"])}
+    """It plans for a cluster, since few cuts pay on two cores."""
+    extensions = ",".join([*others, "unskew.Extension"])
+    return {"spark.jars": str(unskew.jar()), "spark.sql.extensions": extensions, "spark.unskew.slots": "32"}
 
 
 def with_lakes(folder: Path) -> dict[str, str]:

@@ -21,7 +21,8 @@ from scenarios.tables import Tables
 WAYS = ("AQE off", "AQE on", "textbook", "unskew", "extension")
 RUNS = int(os.environ.get("RUNS", "3"))
 REPLAY_CORES = 64
-RECORDING = "unskew: sampling skewed partitions"
+# Without SLOTS in the environment, the extension plans for the two cores that it has.
+PLANNED_SLOTS = {"spark.unskew.slots": os.environ["SLOTS"]} if "SLOTS" in os.environ else {}
 SESSION = {"spark.driver.memory": "6g", "spark.jars": str(unskew.jar()), "spark.sql.extensions": "unskew.Extension"}
 
 
@@ -40,7 +41,6 @@ class Result:
     planning_tasks: int
     replay_seconds: float
     planning_replay_seconds: float
-    recording_seconds: float
 
 
 def fingerprint_of(rows: DataFrame) -> tuple[object, ...]:
@@ -76,12 +76,11 @@ def _result(case: Case, main: Query, planning: Query, same_rows: bool, seconds: 
         planning_tasks=sum(task.output_rows > 0 for task in planning.tasks),
         replay_seconds=replay_seconds_of(main) + replay_seconds_of(planning),
         planning_replay_seconds=replay_seconds_of(planning),
-        recording_seconds=sum(stage.milliseconds for stage in main.stages if stage.name == RECORDING) / 1000,
     )
 
 
 def _medians(runs: list[Result]) -> Result:
-    times = ("seconds", "planning_seconds", "replay_seconds", "planning_replay_seconds", "recording_seconds")
+    times = ("seconds", "planning_seconds", "replay_seconds", "planning_replay_seconds")
     medians: dict[str, Any] = {name: median(getattr(run, name) for run in runs) for name in times}
     return replace(runs[0], same_rows=all(run.same_rows for run in runs), **medians)
 
@@ -91,7 +90,7 @@ def measure(case: Case, tables: Path, logs: Path) -> dict[str, Result]:
     shutil.rmtree(logs, ignore_errors=True)
     ways = _queries(case)
     runs = {}
-    with local_spark(case.name, {**case.settings, **logging_to(logs), **SESSION}) as spark:
+    with local_spark(case.name, {**case.settings, **logging_to(logs), **SESSION, **PLANNED_SLOTS}) as spark:
         for turn in range(RUNS):
             for way in [*ways][turn % len(ways) :] + [*ways][: turn % len(ways)]:
                 spark.conf.set("spark.sql.adaptive.enabled", way != "AQE off")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
-ROWS, CUSTOMERS, FILES, SALTS = 400_000, 20_000, 32, 32
+ROWS, CUSTOMERS, FILES, SALTS = 4_000_000, 200_000, 32, 32
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,19 @@ _SALTED = f"""(SELECT *, if(customer = 0, pmod(id, {SALTS}), 0) AS salt FROM ord
     USING (customer, salt)"""
 
 CASES = [
-    Case("full join", f"{_JOINED} orders FULL JOIN customers USING (customer)", gain=3, is_held_to_even_data=True),
+    Case("full join", f"{_JOINED} orders FULL JOIN customers USING (customer)", gain=4, is_held_to_even_data=True),
     Case(
         "left join, hot on the right",
         f"{_JOINED} customers LEFT JOIN orders USING (customer)",
-        gain=3,
+        gain=4,
         is_held_to_even_data=True,
     ),
     Case(
         "running sum",
         "SELECT id, wait(total, id) AS total "
         "FROM (SELECT id, sum(amount) OVER (PARTITION BY customer ORDER BY id) AS total FROM orders)",
-        gain=3,
+        gain=4,
+        is_held_to_even_data=True,
     ),
     Case("inner join", f"{_JOINED} {_PLAIN}", f"{_JOINED} {_SALTED}"),
     Case("join, then groupBy", _GROUPED.format(_PLAIN), _GROUPED.format(_SALTED)),

@@ -21,20 +21,20 @@ from packages import DELTA, DELTA_SETTINGS, fetching
 from scenarios.session import local_spark
 
 SLOTS = 32
-MICROS_PER_ROW = 250
-# Everything that Spark and Delta offer against skew, with sizes that suit these tables.
-TUNED = {
+MICROS_PER_ROW = 50
+CLUSTER = {
     "spark.master": f"local[{SLOTS}]",
-    "spark.sql.shuffle.partitions": str(2 * SLOTS),
-    "spark.sql.files.openCostInBytes": "128m",
     "spark.sql.autoBroadcastJoinThreshold": "-1",
-    "spark.sql.adaptive.advisoryPartitionSizeInBytes": "64k",
-    "spark.sql.adaptive.coalescePartitions.minPartitionSize": "1k",
-    "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "128k",
+    "spark.databricks.delta.merge.repartitionBeforeWrite.enabled": "false",
+}
+# Everything that Spark offers against skew, with sizes that suit these tables. The extension gets none of it.
+TUNED = {
+    "spark.sql.adaptive.advisoryPartitionSizeInBytes": "640k",
+    "spark.sql.adaptive.coalescePartitions.minPartitionSize": "10k",
+    "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "1280k",
     "spark.sql.adaptive.skewJoin.skewedPartitionFactor": "2",
     "spark.sql.adaptive.forceOptimizeSkewedJoin": "true",
     "spark.sql.execution.combineAdjacentAggregation": "false",
-    "spark.databricks.delta.merge.repartitionBeforeWrite.enabled": "false",
 }
 
 
@@ -48,6 +48,10 @@ def _time(spark: SparkSession, work: Path, case: Case, way: str, micros: int) ->
     if case.is_merge:
         orders.where("id % 8 = 0").select("id", "amount").coalesce(2).write.format("delta").save(target)
     spark.conf.set("spark.unskew.mode", "fix" if way == "extension" else "off")
+    for key, value in TUNED.items():
+        spark.conf.unset(key)
+        if way in ("tuned Spark", "salted by hand"):
+            spark.conf.set(key, value)
     query = case.salted if way == "salted by hand" and case.salted else case.query
     start = time.perf_counter()
     result = spark.sql(query.replace("INTO target", f"INTO delta.`{target}`"))
@@ -71,7 +75,7 @@ def _targets(case: Case, seconds: dict[str, float]) -> Iterator[bool]:
     rival = min(seconds["tuned Spark"], seconds.get("salted by hand", float("inf")))
     yield report("faster than the best rival", rival / seconds["extension"], "x", at_least=case.gain)
     if case.is_held_to_even_data:
-        yield report("time over that on even data", seconds["extension"] / seconds["even data"], "x", at_most=1.5)
+        yield report("time over that on even data", seconds["extension"] / seconds["even data"], "x", at_most=1.3)
 
 
 def run(work: Path) -> list[bool]:
@@ -80,7 +84,7 @@ def run(work: Path) -> list[bool]:
     work.mkdir(parents=True, exist_ok=True)
     jars = Path(pyspark.__file__).parent / "jars" / "*"
     subprocess.run(["javac", "-proc:none", "-cp", jars, "-d", work, Path(__file__).with_name("Wait.java")], check=True)
-    settings = SESSION | TUNED | {"spark.driver.extraClassPath": str(work)}
+    settings = SESSION | CLUSTER | {"spark.driver.extraClassPath": str(work)}
     if DELTA:
         extensions = ",".join(each["spark.sql.extensions"] for each in (DELTA_SETTINGS, SESSION))
         settings |= DELTA_SETTINGS | fetching(work, DELTA) | {"spark.sql.extensions": extensions}

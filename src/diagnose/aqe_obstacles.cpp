@@ -11,6 +11,18 @@
 namespace unskew {
 namespace {
 
+/// The mean of the input's partitions beside the hot one.
+int64_t cold_partition_bytes(const ShuffleInput& input, int64_t hot_bytes) {
+  const int64_t total_bytes = total_of(input.producer->successful_tasks(), &TaskMetrics::shuffle_write_bytes);
+  return std::max<int64_t>(1, (total_bytes - hot_bytes) / std::max<int64_t>(1, input.spec.partitions - 1));
+}
+
+/// Whether Spark reports the hot partition's blocks as average ones.
+bool hides_block_sizes(const Settings& settings, const ShuffleInput& input, int64_t hot_bytes) {
+  return input.spec.partitions > settings.max_accurate_partitions && settings.accurate_block_factor <= 0 &&
+         hot_bytes < settings.accurate_block_bytes * writers_of(input);
+}
+
 using Obstacles = std::vector<AqeObstacle>;
 
 std::string setting(std::string_view key, const auto& value) { return fmt::format("{}={}", key, value); }
@@ -104,16 +116,6 @@ void add_size_obstacles(const StageView& view, const ShuffleInput& input, int64_
 int64_t writers_of(const ShuffleInput& input) {
   const auto writes = [](const Task* task) { return task->metrics.shuffle_write_bytes > 0; };
   return std::ranges::count_if(input.producer->successful_tasks(), writes);
-}
-
-int64_t cold_partition_bytes(const ShuffleInput& input, int64_t hot_bytes) {
-  const int64_t total_bytes = total_of(input.producer->successful_tasks(), &TaskMetrics::shuffle_write_bytes);
-  return std::max<int64_t>(1, (total_bytes - hot_bytes) / std::max<int64_t>(1, input.spec.partitions - 1));
-}
-
-bool hides_block_sizes(const Settings& settings, const ShuffleInput& input, int64_t hot_bytes) {
-  return input.spec.partitions > settings.max_accurate_partitions && settings.accurate_block_factor <= 0 &&
-         hot_bytes < settings.accurate_block_bytes * writers_of(input);
 }
 
 bool partitioning_is_reused(const StagePlan& plan, NodeId join) {

@@ -22,10 +22,4 @@ namespace unskew {
 /// The map tasks that wrote any of it.
 [[nodiscard]] int64_t writers_of(const ShuffleInput& input);
 
-/// The mean of its partitions beside the hot one.
-[[nodiscard]] int64_t cold_partition_bytes(const ShuffleInput& input, int64_t hot_bytes);
-
-/// Whether Spark reports the hot partition's blocks as average ones.
-[[nodiscard]] bool hides_block_sizes(const Settings& settings, const ShuffleInput& input, int64_t hot_bytes);
-
 }  // namespace unskew

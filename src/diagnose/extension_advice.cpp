@@ -7,7 +7,9 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "diagnose/aqe_obstacles.h"
+#include "diagnose/extension_payoff.h"
 #include "diagnose/extension_rules.h"
 #include "diagnose/site.h"
 #include "diagnose/spread.h"
@@ -25,19 +27,8 @@ bool is_in_reach(const StageView& view) {
          find_role(plan, NodeRole::adaptive_root) != kNoNode && std::ranges::all_of(plan, is_sparks);
 }
 
-/// The extension's test of a partition's size.
-bool is_large_enough(const StageView& view, const Finding& finding, const ShuffleInput& input) {
-  if (input.producer == nullptr) return false;
-  int64_t hot_bytes = std::ranges::fold_left(input.task_bytes, int64_t{0}, std::ranges::max);
-  for (const Task* task : view.tasks) hot_bytes = std::max(hot_bytes, task->total_of(input.bytes_read));
-  const Settings& settings = view.settings;
-  const int64_t median_bytes = finding.cause == Cause::too_few_keys ? 0 : cold_partition_bytes(input, hot_bytes);
-  return !hides_block_sizes(settings, input, hot_bytes) && hot_bytes > scaled(median_bytes, settings.skew_factor) &&
-         hot_bytes > std::min(settings.skew_threshold_bytes, scaled(settings.advisory_bytes, 1.5));
-}
-
-/// A hot key from one map task is parted by its other columns.
-bool may_be_parted(const Finding& finding, const ShuffleInput& input) {
+/// A hot key from one map task is cut by its other columns.
+bool may_be_sieved(const Finding& finding, const ShuffleInput& input) {
   const bool is_spread = writers_of(input) > 1 && input.skewed_partitions == 0;
   if (is_spread || finding.inputs.empty()) return is_spread || finding.site.op == Operator::window;
   const ShuffledSide& side = finding.site.side == Side::right ? finding.inputs.back() : finding.inputs.front();
@@ -46,7 +37,7 @@ bool may_be_parted(const Finding& finding, const ShuffleInput& input) {
          std::ranges::all_of(side.origin.branches, reads_files);
 }
 
-bool would_cure(const StageView& view, const Finding& finding) {
+bool could_cure(const StageView& view, const Finding& finding) {
   const Site& site = finding.site;
   if (finding.cause == Cause::join_explosion) {
     return site.join != kNoNode && view.plan[site.join].kind == NodeKind::shuffled_join &&
@@ -55,7 +46,7 @@ bool would_cure(const StageView& view, const Finding& finding) {
   if (!site.input) return false;
   const ShuffleInput& input = view.plan.inputs[*site.input];
   return may_be_cut(view.plan, input) && !keeps_its_files(view.plan, input, view.settings) &&
-         is_large_enough(view, finding, input) && may_be_parted(finding, input);
+         may_be_sieved(finding, input);
 }
 
 /// The log's own extensions stay. They go into a shell's command, so anything but names of classes is left to the user.
@@ -66,6 +57,7 @@ std::string extensions_with_ours(const Settings& settings) {
   return fmt::format("{},{}", std::ranges::all_of(own, is_in_name) ? own : "YOUR_EXTENSIONS", kExtensionClass);
 }
 
+/// The log does not tell whether the extension would count an exploding join unasked.
 std::vector<std::string> options_to_cure(const Settings& settings, Cause cause) {
   std::vector<std::string> options;
   if (!settings.extensions.contains(kExtensionClass)) {
@@ -89,8 +81,13 @@ void advise_extension(const StageView& view, Finding& finding) {
   // Only its own verdict outweighs what the plan shows.
   if (!reason.empty() && !reason.contains(conf::kExtensionMode)) {
     finding.extension_left = reason;
-  } else if (would_cure(view, finding)) {
-    finding.extension_options = options_to_cure(view.settings, finding.cause);
+  } else if (could_cure(view, finding)) {
+    const int64_t slots = planned_slots(view);
+    if (cut_would_pay(view, finding, slots))
+      finding.extension_options = options_to_cure(view.settings, finding.cause);
+    else
+      finding.hints.push_back(fmt::format("unskew's Spark extension would skip this, since a cut would not pay on {}",
+                                          counted(slots, "task slot")));
   }
 }
 

@@ -27,7 +27,7 @@ bool runs_in_ranges(const Call& call, const WindowQuery& query, const SparkFrame
 bool extension_covers(const Session& session, std::span<const SparkFrame> frames, const Operation& operation) {
   const Settings& settings = session.settings;
   if (!settings.extensions.contains("unskew.Extension") || !equals_ignoring_case(settings.extension_mode, "fix") ||
-      !settings.adaptive || settings.initial_shuffle_partitions() > settings.max_accurate_partitions)
+      !settings.adaptive)
     return false;
   if (const auto* query = std::get_if<JoinQuery>(&operation)) return query->has_plain_shuffles;
   if (const auto* query = std::get_if<RepartitionQuery>(&operation))

@@ -76,6 +76,11 @@ constexpr std::array kEntries = {
     entry<&S::extension_mode, parse_text>(conf::kExtensionMode),
     entry<&S::looks_for_explosions, parse_text>(conf::kExplodingJoins),
     entry<&S::extension_writes, parse_text>("spark.unskew.writes"),
+    entry<&S::extension_slots, parse_partition_count>("spark.unskew.slots"),
+    entry<&S::allocates_dynamically, parse_flag>("spark.dynamicAllocation.enabled"),
+    entry<&S::max_executors, parse_integer>("spark.dynamicAllocation.maxExecutors"),
+    entry<&S::executor_cores, parse_partition_count>("spark.executor.cores"),
+    entry<&S::task_cores, parse_partition_count>("spark.task.cpus"),
 };
 
 }  // namespace

@@ -110,6 +110,10 @@ struct Settings {
   bool case_sensitive = false;
 
   std::string extensions, extension_mode = "fix", looks_for_explosions = "auto", extension_writes = "auto";
+  int64_t extension_slots = 0;  ///< Zero means unset.
+
+  bool allocates_dynamically = false;
+  int64_t max_executors = INT32_MAX, executor_cores = 1, task_cores = 1;
 
   [[nodiscard]] NameMatcher names() const { return {case_sensitive}; }
 };

@@ -6,6 +6,7 @@ import pyarrow
 import pytest
 
 from command import FIXTURES, recorded, refusal, run, run_json
+from findings import on_a_cluster
 from scenarios.field import FIELD_JOBS
 
 NO_REPARTITION = ["spark.databricks.delta.merge.repartitionBeforeWrite.enabled=false"]
@@ -70,10 +71,13 @@ def test_the_owners_lever_takes_the_place_of_a_rewrite(name, words, settings):
     assert words in finding["suggestion"]["text"]
 
 
-def test_a_merge_shows_none_of_its_own_columns_and_keeps_deltas_extension():
-    report = run("diagnose", log_of("delta_scd2"), "--no-data").stdout
+def test_a_merge_shows_none_of_its_own_columns_and_keeps_deltas_extension(tmp_path):
+    report = run("diagnose", on_a_cluster(log_of("delta_scd2"), tmp_path), "--no-data").stdout
     assert "_row_" not in report
     assert "--conf spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension,unskew.Extension" in report
+
+
+DYNAMIC = '"Spark Properties":{', '"Spark Properties":{"spark.dynamicAllocation.enabled":"true",'
 
 
 def edited(name, folder, *changes):
@@ -87,7 +91,7 @@ def edited(name, folder, *changes):
 
 
 def test_a_logs_own_extensions_never_become_a_command(tmp_path):
-    log = edited("delta_scd2", tmp_path, ("io.delta.sql.DeltaSparkSessionExtension", "a;$(reboot)"))
+    log = edited("delta_scd2", tmp_path, ("io.delta.sql.DeltaSparkSessionExtension", "a;$(reboot)"), DYNAMIC)
     assert skew_in(log)["extension_options"][1] == "--conf spark.sql.extensions=YOUR_EXTENSIONS,unskew.Extension"
 
 

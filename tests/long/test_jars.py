@@ -31,6 +31,7 @@ def test_a_jar_works_or_says_once_that_it_does_nothing(version, tmp_path):
         "spark.sql.extensions": "unskew.Extension",
         "spark.sql.autoBroadcastJoinThreshold": "-1",
         "spark.sql.adaptive.advisoryPartitionSizeInBytes": "2k",
+        "spark.unskew.slots": "32",
         "spark.ui.enabled": "true",
         "spark.log.level": "INFO",
     }

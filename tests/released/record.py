@@ -56,6 +56,7 @@ def record_log(jar, folder, work):
     settings = logging_to(work / "logs") | {
         "spark.jars": work / "unskew.jar",
         "spark.sql.extensions": "unskew.Extension",
+        "spark.unskew.slots": "32",
         "spark.sql.autoBroadcastJoinThreshold": "-1",
         "spark.sql.shuffle.partitions": "16",
         "spark.sql.adaptive.advisoryPartitionSizeInBytes": "16k",

@@ -1,33 +1,12 @@
 """Whether `diagnose` advises the extension, against what the extension then does with the same job."""
 
-import json
-
 import pytest
 
-from command import recorded, run, run_json
+from command import run
+from findings import advice_in, findings_of, is_cured
 from packages import with_extension
-from scenarios.catalog import SCENARIOS
 from scenarios.session import SCALED_SETTINGS, logging_to
 from servers import submit
-
-SKEWED = [
-    name
-    for name, scenario in SCENARIOS.items()
-    if scenario.truth.cause and scenario.truth.data_skew and scenario.ending == "finished"
-]
-SCENARIO_JOB = """
-import json, sys
-from pathlib import Path
-from scenarios.catalog import SCENARIOS
-from scenarios.session import SCALED_SETTINGS, local_spark, logging_to
-from scenarios.tables import Tables
-
-for name, advised in json.loads(sys.argv[2]).items():
-    scenario = SCENARIOS[name]
-    with local_spark(name, SCALED_SETTINGS | logging_to(Path(name).resolve()) | scenario.settings | advised) as spark:
-        tables = Tables(spark, Path(sys.argv[1]))
-        scenario.action(scenario.query(tables), tables)
-"""
 
 BY_TIME = "OVER (PARTITION BY k ORDER BY t)"
 QUERIES = {
@@ -45,6 +24,9 @@ QUERIES = {
     f"SELECT *, sum(cents) {BY_TIME} FROM (SELECT k, t, t / 7 AS cents, cents AS old FROM hot)": False,
     "SELECT *, rand() FROM hot FULL JOIN range(9000) ON k = id": False,
 }
+JOIN = "SELECT * FROM hot FULL JOIN range(9000) ON k = id"
+WINDOW = f"SELECT *, sum(cents) {BY_TIME} FROM hot"
+PAYOFFS = {(JOIN, 2): False, (JOIN, 8): True, (WINDOW, 1): False, (WINDOW, 2): True}
 QUERY_JOB = f"""
 from pyspark.sql import SparkSession
 
@@ -61,45 +43,13 @@ for number, kind in enumerate(["parquet", "csv"], {len(QUERIES)}):
         spark.conf.set("spark.unskew.mode", mode)
         spark.sparkContext.setJobDescription(f"{{number}} {{mode}}")
         spark.table("hot").repartition("k").write.format(kind).mode("overwrite").save("written")
+for number, (query, slots) in enumerate({list(PAYOFFS)}):
+    spark.conf.set("spark.unskew.slots", slots)
+    for mode in ("off", "fix"):
+        spark.conf.set("spark.unskew.mode", mode)
+        spark.sparkContext.setJobDescription(f"payoff {{number}} {{mode}}")
+        spark.sql(query).write.format("noop").mode("overwrite").save()
 """
-
-
-def findings_of(log):
-    return run_json("diagnose", log, "--no-data")["applications"][0]["findings"]
-
-
-def advice_in(findings):
-    return next(finding for finding in findings if finding["data_skew"])["extension_options"]
-
-
-def is_cured(findings):
-    causes = [finding["cause"] for finding in findings if finding["data_skew"] or "split" in finding["cause"]]
-    return causes == ["split_by_extension"]
-
-
-@pytest.fixture(scope="module")
-def reruns(tables, tmp_path_factory):
-    """The folder of each scenario's log with the extension, and with the settings that were advised for it."""
-    folder = tmp_path_factory.mktemp("reruns")
-    advised = {
-        name: dict(line.split()[1].split("=") for line in advice_in(findings_of(recorded(name))) if "--conf" in line)
-        for name in SKEWED
-    }
-    submit(SCENARIO_JOB, folder, with_extension(), tables, json.dumps(advised))
-    return folder
-
-
-@pytest.mark.parametrize("name", SKEWED)
-def test_a_recorded_scenario_is_advised_it_only_if_it_is_then_cured(name, reruns):
-    assert bool(advice_in(findings_of(recorded(name)))) == is_cured(findings_of(reruns / name))
-
-
-@pytest.mark.parametrize("name", ["full_join", "running_sum"])
-def test_compare_tells_what_the_extension_did(name, reruns):
-    comparison = run_json("compare", recorded(name), reruns / name)
-    changes = {change["kind"]: change["message"] for query in comparison["queries"] for change in query["changes"]}
-    assert {"skew_gone", "extension", "extension_cost"} <= changes.keys()
-    assert not changes.keys() & {"new_skew", "skew_remains", "joins", "output_rows"}
 
 
 @pytest.fixture(scope="module")
@@ -115,14 +65,29 @@ def queries_log(tmp_path_factory):
     return folder / "logs"
 
 
+@pytest.fixture(scope="module")
+def findings(queries_log):
+    return findings_of(queries_log)
+
+
+def off_and_on(findings, name):
+    return ([each for each in findings if each["description"] == f"{name} {mode}"] for mode in ("off", "fix"))
+
+
 @pytest.mark.parametrize(("number", "is_curable"), list(enumerate([*QUERIES.values(), True, False])))
-def test_so_is_a_query_that_ran_with_it_off(number, is_curable, queries_log):
-    findings = findings_of(queries_log)
-    off, fix = ([each for each in findings if each["description"] == f"{number} {mode}"] for mode in ("off", "fix"))
+def test_a_query_is_advised_it_only_if_it_is_then_cured(number, is_curable, findings):
+    off, fix = off_and_on(findings, number)
     assert advice_in(off) == (["--conf spark.unskew.mode=fix"] if is_curable else [])
     assert is_cured(fix) == is_curable
 
 
-def test_the_report_says_why_it_left_one(queries_log):
+@pytest.mark.parametrize(("number", "pays"), list(enumerate(PAYOFFS.values())))
+def test_and_only_on_slots_where_a_cut_pays(number, pays, findings):
+    off, fix = off_and_on(findings, f"payoff {number}")
+    assert (bool(advice_in(off)), is_cured(fix)) == (pays, pays)
+    assert any("would not pay" in (each["extension_left"] or "") for each in fix) != pays
+
+
+def test_the_report_says_why_it_skipped_one(queries_log):
     report = " ".join(run("diagnose", queries_log, "--no-data", "--all").stdout.split())
-    assert "left by unskew's extension: the window by k needs whole keys: ntile cannot be computed in ranges" in report
+    assert "extension skipped it: the window by k needs whole keys: ntile cannot be computed in ranges" in report

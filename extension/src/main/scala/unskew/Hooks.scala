@@ -30,7 +30,8 @@ private final class OptimizeStage(log: DriverLog, balance: (SparkPlan, Settings)
   override def apply(planned: SparkPlan): SparkPlan = Guard(log, planned) {
     // A cache outlives the settings under which it was cut.
     val stage = CutCaches.rejoined(planned, Settings.writes(conf))
-    Guard(log, stage)(Settings.active(conf, log).filter(_ => isSupported(stage)).fold(stage)(balanced(stage, _)))
+    def settings = Settings.active(conf, Cluster.of(stage.session.sparkContext), log)
+    Guard(log, stage)(settings.filter(_ => isSupported(stage)).fold(stage)(balanced(stage, _)))
   }
 
   private def isSupported(stage: SparkPlan): Boolean = {
@@ -42,9 +43,10 @@ private final class OptimizeStage(log: DriverLog, balance: (SparkPlan, Settings)
   private def balanced(stage: SparkPlan, settings: Settings): SparkPlan = {
     val outcome = balance(stage, settings)
     for (skew <- outcome.skews) (skew.obstacle, settings.mode) match {
-      case (Some(reason), _) => log.warn(s"skipped the ${skew.place} (${skew.size}): ${reason.text}")
-      case (None, Mode.Observe) => log.warn(s"would balance the ${skew.place} (${skew.size})")
-      case (None, _) => log.info(s"balanced the ${skew.place} (${skew.size})")
+      case (Some(reason: Reason.Needless), _) => log.info(s"skipped the ${skew.description}: ${reason.text}")
+      case (Some(reason), _) => log.warn(s"skipped the ${skew.description}: ${reason.text}")
+      case (None, Mode.Observe) => log.warn(s"would balance the ${skew.description}")
+      case (None, _) => log.info(s"balanced the ${skew.description}")
     }
     Guard(log, ())(new RecordSkew(outcome.skews, settings).post(stage))
     outcome.plan

@@ -12,7 +12,7 @@ final class NoticeInactivity(log: DriverLog) extends Rule[LogicalPlan] {
       plan.containsAnyPattern(TreePattern.JOIN, TreePattern.WINDOW) && (!conf.adaptiveExecutionEnabled || joinsStreams(
         plan
       ))
-    if (isHelpless && Settings.active(conf, log).isDefined) {
+    if (isHelpless && !Settings.isOff(conf)) {
       log.warnOnce(
         if (plan.isStreaming) "does nothing in this stream, since Spark runs it without adaptive execution"
         else s"does nothing while ${SQLConf.ADAPTIVE_EXECUTION_ENABLED.key} is false"

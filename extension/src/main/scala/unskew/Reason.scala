@@ -4,6 +4,13 @@ package unskew
 sealed abstract class Reason(val text: String)
 
 object Reason {
+
+  /** Nothing stands in the way, and nothing is lost. */
+  sealed abstract class Needless(text: String) extends Reason(text)
+  final case class NoGain(slots: Int)
+      extends Needless(s"a cut would not pay on $slots task ${if (slots == 1) "slot" else "slots"}")
+  case object LimitComesFirst extends Needless("a cut would not pay, since the limit should be met before the hot task")
+
   // What follows the hot task.
   final case class UnknownStep(step: String)
       extends Reason(s"$step follows, and may rely on a key's rows being together")

@@ -2,7 +2,11 @@ package unskew
 
 import java.util.Locale
 
+import scala.util.Try
+
 import org.apache.spark.sql.internal.SQLConf
+
+import unskew.choose.Limits
 
 /** The extension's own settings and those of Spark that it follows, as they stand for one stage. */
 final case class Settings(
@@ -10,7 +14,7 @@ final case class Settings(
     looksForExplosions: Option[Boolean],
     writes: Writes,
     recordsValues: Boolean,
-    sizes: SizeLimits
+    limits: Limits
 )
 
 sealed trait Mode
@@ -32,14 +36,15 @@ object Writes {
   case object Never extends Writes
 }
 
-/** In bytes of a shuffle's compressed blocks, as in Spark's settings. */
-final case class SizeLimits(advisory: Long, skewThreshold: Long, skewFactor: Double)
-
 object Settings {
   val ModeKey: String = "spark.unskew.mode"
   val ExplodingJoinsKey: String = "spark.unskew.explodingJoins"
   val WritesKey: String = "spark.unskew.writes"
   val RecordValuesKey: String = "spark.unskew.recordValues"
+  val SlotsKey: String = "spark.unskew.slots"
+
+  /** AQE wants five times the median. Whether a cut pays is worked out here, so twice will do. */
+  private val ShareOfSkewFactor = 0.4
 
   private val WritesChoices =
     Seq[(String, Writes)]("auto" -> Writes.Auto, "true" -> Writes.Always, "false" -> Writes.Never)
@@ -47,31 +52,37 @@ object Settings {
   def writes(conf: SQLConf): Writes = chosen(conf, WritesKey, WritesChoices).getOrElse(Writes.Never)
 
   /** Nothing if the extension is off, or if a setting has a value that it does not take. */
-  def active(conf: SQLConf, log: DriverLog): Option[Settings] = {
-    def choice[T](key: String, choices: (String, T)*): Option[T] = {
-      val value = chosen(conf, key, choices)
-      if (value.isEmpty)
-        log.warnOnce(s"does nothing: $key takes ${choices.map(_._1).mkString(", ")}, not '${conf.getConfString(key)}'")
+  def active(conf: SQLConf, cluster: => Cluster, log: DriverLog): Option[Settings] = {
+    def checked[T](key: String, takes: String, value: Option[T]): Option[T] = {
+      if (value.isEmpty) log.warnOnce(s"does nothing: $key takes $takes, not '${conf.getConfString(key)}'")
       value
     }
+    def choice[T](key: String, choices: (String, T)*): Option[T] =
+      checked(key, choices.map(_._1).mkString(", "), chosen(conf, key, choices))
+    def namedSlots = Try(conf.getConfString(SlotsKey, cluster.plannedSlots.toString).trim.toInt).toOption.filter(_ > 0)
     for {
       mode <- choice[Mode](ModeKey, "fix" -> Mode.Fix, "observe" -> Mode.Observe, "off" -> Mode.Off)
       if mode != Mode.Off
       looks <- choice(ExplodingJoinsKey, "auto" -> None, "true" -> Some(true), "false" -> Some(false))
       writes <- choice(WritesKey, WritesChoices: _*)
       values <- choice(RecordValuesKey, "false" -> false, "true" -> true)
+      slots <- checked(SlotsKey, "a number above 0", namedSlots)
     } yield Settings(
       mode,
       looks,
       writes,
       values,
-      SizeLimits(
+      Limits(
+        slots,
+        cluster.taskMemory,
         conf.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES),
-        conf.getConf(SQLConf.SKEW_JOIN_SKEWED_PARTITION_THRESHOLD),
-        conf.getConf(SQLConf.SKEW_JOIN_SKEWED_PARTITION_FACTOR)
+        conf.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE),
+        conf.getConf(SQLConf.SKEW_JOIN_SKEWED_PARTITION_FACTOR) * ShareOfSkewFactor
       )
     )
   }
+
+  def isOff(conf: SQLConf): Boolean = chosen(conf, ModeKey, Seq("fix" -> false, "off" -> true)).contains(true)
 
   /** The first choice is the default. */
   private def chosen[T](conf: SQLConf, key: String, choices: Seq[(String, T)]): Option[T] =

@@ -12,7 +12,7 @@ final class FailuresSuite extends SkewedTables {
   )
 
   test("left joins in a row add the same to the plan each") {
-    def sizeOf(joins: Int) = withSettings("spark.sql.shuffle.partitions" -> "48") {
+    def sizeOf(joins: Int) = withSettings("spark.sql.shuffle.partitions" -> "48", Settings.SlotsKey -> "500") {
       val hot = spark.range(2000, 2400).groupBy(expr("pmod(hash(id), 48)")).min("id").collect().map(_.getLong(1)).sorted
       val query = hot.take(joins).foldLeft(spark.range(0, 100, 1, 1).toDF("k")) { (rows, key) =>
         rows.join(spark.range(0, 1500, 1, 2).selectExpr(s"if(id < 100, id, $key) k", s"id c$key"), Seq("k"), "left")
@@ -34,11 +34,12 @@ final class FailuresSuite extends SkewedTables {
 
   test("a limit never meets a row that Spark would not") {
     assertEquals(events.join(keys, "k").groupBy("k").agg(expr("sum(w / z)")).take(5).length, 5)
+    events.join(keys, "k").groupBy("k").sum("w").take(Rows)
     assert(log.take().exists(_.contains("could fail on a row that Spark would never reach")))
   }
 
   test("but is cured where nothing can fail") {
-    assertEquals(ranked.take(3).toSeq.map(_.toString), plainly(ranked.limit(3)).rows)
+    assertEquals(ranked.take(Rows).toSeq.map(_.toString).sorted, plainly(ranked).rows.sorted)
     assert(wasBalanced)
   }
 

@@ -53,8 +53,7 @@ final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
   cures(
     "an exploding join",
     "SELECT count(*), sum(many * more) FROM many JOIN more USING (k)",
-    _.made,
-    Seq(Settings.ExplodingJoinsKey -> "true")
+    _.made
   )
 
   private def joined: DataFrame = spark.table("hot").join(spark.table("even"), "k")
@@ -117,6 +116,15 @@ final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
       withSettings("spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes" -> "32k")(load.of(Run(spark.sql(sql))))
     assertEquals(ran.rows.sorted, plainly(spark.sql(sql)).rows.sorted)
     assert(load.read.get < 2000 && ran.plan.toString.contains("skewed"), ran.plan)
+  }
+
+  test("a groupBy that Spark runs in the join's order keeps that order") {
+    def query = joined.groupBy("k").sum("hot").sortWithinPartitions("k")
+    withSettings("spark.sql.execution.replaceHashWithSortAgg" -> "true") {
+      val ran = Run(query)
+      assert(ran.isBalanced)
+      assertEquals(ran.rows, plainly(query).rows)
+    }
   }
 
   test("a balanced stage is still reused") {

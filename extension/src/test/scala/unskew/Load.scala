@@ -17,6 +17,7 @@ import org.apache.spark.scheduler.{
 final class Load(context: SparkContext) extends SparkListener {
   val jobs: AtomicInteger = new AtomicInteger
   val read: AtomicLong = new AtomicLong
+  val readInAll: AtomicLong = new AtomicLong
   val made: AtomicLong = new AtomicLong
   val failures: ConcurrentLinkedQueue[String] = new ConcurrentLinkedQueue
   private val marks = new Semaphore(0)
@@ -27,7 +28,7 @@ final class Load(context: SparkContext) extends SparkListener {
     try {
       awaitEvents()
       jobs.set(0)
-      Seq(read, made).foreach(_.set(0))
+      Seq(read, readInAll, made).foreach(_.set(0))
       val ran = query
       awaitEvents()
       ran
@@ -48,6 +49,7 @@ final class Load(context: SparkContext) extends SparkListener {
 
   private def count(task: SparkListenerTaskEnd): Unit = {
     val rows = Option(task.taskMetrics).fold(0L)(_.shuffleReadMetrics.recordsRead)
+    readInAll.addAndGet(rows)
     read.accumulateAndGet(rows, math.max(_, _))
     for (metric <- task.taskInfo.accumulables if rows > 0 && metric.name.contains("number of output rows"))
       made.accumulateAndGet(metric.update.mkString.toLong, math.max(_, _))

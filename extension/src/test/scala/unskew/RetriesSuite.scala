@@ -64,7 +64,8 @@ final class RetriesSuite extends SkewedTables {
 
   skips("such a side if the driver cannot keep it", "too large to keep on the driver") {
     val beside = keys.where("k > 400 AND pmod(hash(k), 16) = pmod(hash(7L), 16)").head().getLong(0)
-    events.join(keys.withColumn("u", udf((k: Long) => if (k == beside) "x" * (33 << 20) else "").apply(col("k"))), "k")
+    val padding = udf((w: Long) => if (w == 3 * beside) "x" * (33 << 20) else "")
+    events.join(keys.groupBy(expr("k % 999 AS k")).agg(padding(expr("max(w)")).as("u")), "k")
   }
   skips("an outer join of a sample", "Sample may give it other rows")(events.sample(0.9).join(keys, Seq("k"), "full"))
   skips("rows that round robin deals by a UDF's values", "deal its rows to other tasks") {

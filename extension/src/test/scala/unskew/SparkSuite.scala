@@ -1,6 +1,7 @@
 package unskew
 
 import java.util.concurrent.ConcurrentLinkedQueue
+import java.util.concurrent.atomic.AtomicInteger
 
 import scala.concurrent.duration._
 
@@ -14,9 +15,13 @@ import unskew.exec.ArrangeExec
 final class RecordingLog extends DriverLog {
   private val lines = new ConcurrentLinkedQueue[String]
 
+  val warnings: AtomicInteger = new AtomicInteger
+
   override def info(text: String): Unit = lines.add(text): Unit
-  override def warn(text: String, cause: Option[Throwable]): Unit =
+  override def warn(text: String, cause: Option[Throwable]): Unit = {
+    warnings.incrementAndGet()
     info(text + cause.fold("")(error => s": $error at ${error.getStackTrace.take(6).mkString(", ")}"))
+  }
 
   def take(): List[String] = Iterator.continually(lines.poll()).takeWhile(_ != null).toList
 }

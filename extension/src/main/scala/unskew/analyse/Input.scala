@@ -29,6 +29,18 @@ object Consumer {
 /** The first step: a shuffle that a stage reads, and whether its tasks may be cut. It runs no job, and knows no size. */
 final class Input private (val read: ShuffleRead, val consumer: Consumer, route: Route) {
   def source: SparkPlan = route.source
+  def cutSteps: Seq[Step] = route.cutSteps
+
+  /** Whether each task that reads one of them reads the other too. */
+  def sharesTasksWith(other: Input): Boolean =
+    top.eq(other.top) && read.layout.specs.size == other.read.layout.specs.size
+
+  /** The last operator whose tasks are those of this input. */
+  private def top: SparkPlan =
+    route.steps
+      .takeWhile(step => !Seq(Role.Mixes, Role.Opaque).contains(step.operator.role))
+      .lastOption
+      .fold(source)(_.plan)
 
   /** As it would be with this input cut: what it joins is kept steady, and so are the ties that a later step sees. */
   lazy val retries: Retries = {

@@ -14,7 +14,7 @@ final class Retries(steadied: Seq[SparkPlan] = Nil, settled: Seq[SparkPlan] = Ni
   private val known = new IdentityHashMap[SparkPlan, OnRetry]
   steadied.foreach(known.put(_, OnRetry()))
 
-  def apply(plan: SparkPlan): OnRetry = {
+  def apply(plan: SparkPlan): OnRetry = synchronized {
     if (!known.containsKey(plan)) known.put(plan, Operators.of(plan).onRetry(this))
     known.get(plan)
   }

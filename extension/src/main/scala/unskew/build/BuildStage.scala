@@ -1,26 +1,29 @@
 package unskew.build
 
+import scala.util.Try
+
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.exchange.ValidateRequirements
 import org.apache.spark.sql.execution.window.{Partial, WindowGroupLimitExec}
 
 import unskew.analyse._
-import unskew.choose.Cut
-import unskew.exec.{BalancedExec, Before}
+import unskew.choose.{Cut, Limits}
+import unskew.exec.{BalancedExec, Before, DeferredExec}
 import unskew.join.{CutJoin, ShuffledJoin, Side}
+import unskew.probe.OwnJob
 import unskew.tasks.Pieces
 import unskew.window.CutWindow
 import unskew.write.HotKeys
-import unskew.{Reason, Refusal}
+import unskew.{DriverLog, Guard, Reason, Refusal}
 
 /**
  * The fourth step. Each operator is rebuilt on its children's pieces, such that the pieces of a task together give exactly
  * the rows that the task gave. It throws a `Refusal` if a probe finds that they would not.
  */
-final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
+final class BuildStage private (cuts: Seq[Cut], limits: Limits) {
   private val asPlanned = new Retries
 
-  def planOf(stage: SparkPlan, destination: Destination): SparkPlan = build(stage).fold(stage) { pieces =>
+  private def planOf(stage: SparkPlan, destination: Destination): SparkPlan = build(stage).fold(stage) { pieces =>
     if (!ValidateRequirements.validate(pieces.plan)) throw new Refusal(Reason.InvalidPlan)
     destination match {
       case _: Destination.Written => pieces.plan
@@ -38,7 +41,7 @@ final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
         case Role.Window(window) =>
           build(window.input).map { rows =>
             val settlesTies = cuts.exists(_.input.retries.settles(plan))
-            if (rows.isCut) new CutWindow(window, rows, whenCut(window.input), advisoryBytes, settlesTies).result
+            if (rows.isCut) new CutWindow(window, rows, whenCut(window.input), rangeBytes(plan), settlesTies).result
             else rows.through(window.sorting(rows))
           }
         case Role.Source | Role.Mixes | Role.Opaque => buildChildren(plan)
@@ -46,7 +49,7 @@ final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
     }
 
   private def read(cut: Cut): Pieces = cut.input.consumer match {
-    case Consumer.Write(key, _) => new HotKeys(cut, key, advisoryBytes).result
+    case Consumer.Write(key, _) => new HotKeys(cut, key, limits.advisory).result
     case _ => ReadPieces(cut.input, cut.pieces)
   }
 
@@ -56,7 +59,7 @@ final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
   }
 
   private def buildJoin(join: ShuffledJoin): Option[Pieces] = {
-    val inputs = Side.Both.map(side => build(join.input(side)))
+    val inputs = buildEach(Side.Both.map(join.input))
     inputs.flatten.headOption.map { changed =>
       def piecesOf(side: Side) =
         side.of(inputs.head, inputs.last).getOrElse(Pieces.whole(join.input(side), changed.counts.size))
@@ -69,7 +72,7 @@ final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
 
   /** Above such an operator, either no task is cut or nobody asks which. */
   private def buildChildren(plan: SparkPlan): Option[Pieces] = {
-    val children = plan.children.map(build)
+    val children = buildEach(plan.children)
     if (children.forall(_.isEmpty)) None
     else {
       val rebuilt = plan.withNewChildren(children.zip(plan.children).map { case (now, was) => now.fold(was)(_.plan) })
@@ -77,7 +80,49 @@ final class BuildStage(cuts: Seq[Cut], advisoryBytes: Long) {
     }
   }
 
+  private def buildEach(plans: Seq[SparkPlan]): Seq[Option[Pieces]] = {
+    val changed = plans.filter(_.exists(step => cuts.exists(_.input.source.eq(step))))
+    val built = changed.zip(SideBySide(changed)(build))
+    plans.map(plan => built.find(_._1.eq(plan)).flatMap(_._2))
+  }
+
+  /** A range is sorted in memory, so the advisory size bounds it before compression. */
+  private def rangeBytes(window: SparkPlan): Double =
+    cuts.filter(_.input.passes(window)).map(_.pieceRowBytes).foldLeft(limits.advisory.toDouble)(math.min)
+
   /** What an operator's pieces may give on a retry, whichever input they were cut from. */
   private def whenCut(plan: SparkPlan): OnRetry =
     OnRetry.worst(cuts.map(_.input).filter(_.passes(plan)).map(_.retries(plan)))
+}
+
+object BuildStage {
+
+  /**
+   * AQE plans a stage before it looks whether the query has the same one already, and then drops it. So such a twin is
+   * built only if it runs after all, and is refused if the first was.
+   */
+  def apply(stage: SparkPlan, destination: Destination, cuts: Seq[Cut], limits: Limits): SparkPlan = {
+    lazy val plan = new BuildStage(cuts, limits).planOf(stage, destination)
+    def deferred = {
+      val rows = DeferredExec(
+        stage.output,
+        () => OwnJob.rowsOf(Guard(new DriverLog, stage)(refusalOf(plan).fold(plan)(_ => stage)))
+      )
+      BalancedExec(new Before(stage, Vector.empty, isCollected = false), rows)
+    }
+    destination match {
+      case _: Destination.NextStage =>
+        val (first, refusal) = cuts.head.input.read.once(this -> stage.canonicalized)(destination -> refusalOf(plan))
+        refusal.foreach(throw _)
+        if (first.eq(destination)) plan else deferred
+      case _ => plan
+    }
+  }
+
+  private def refusalOf(plan: => SparkPlan): Option[Refusal] = Try(plan)
+    .map(_ => None)
+    .recover { case refusal: Refusal =>
+      Some(refusal)
+    }
+    .get
 }

@@ -1,51 +1,80 @@
 package unskew.choose
 
-import unskew.analyse.{Consumer, Input}
-import unskew.{Reason, SizeLimits}
+import unskew.Reason
+import unskew.analyse.Input
 
-/** A task of `input` whose few rows make very many, and into how many pieces to cut it. */
-final case class Explosion(input: Input, task: Int, pairs: Double, pieces: Int)
-
-/**
- * The second step: an input that has tasks worth cutting, and their pieces.
- *
- * @param large those tasks
- */
+/** An input with hot partitions. It is cut into `chosen`, unless there is an `obstacle`. */
 final class Cut private (
     val input: Input,
-    large: Seq[Int],
-    explosions: Seq[Explosion],
-    chosen: => IndexedSeq[Seq[Piece]]
+    cutting: Cutting,
+    chosen: Map[Int, Seq[Piece]],
+    val obstacle: Option[Reason]
 ) {
-  lazy val pieces: IndexedSeq[Seq[Piece]] = chosen
+  val loads: Loads = cutting.loads
 
-  def obstacle: Option[Reason] =
-    input.obstacle.orElse(Some(Reason.RowsAreAlike).filter(_ => pieces.forall(_.size == 1)))
+  lazy val pieces: IndexedSeq[Seq[Piece]] =
+    loads.ofTask.indices.map(task => chosen.getOrElse(task, cutting.whole(task)))
+
+  /** What the rows of a piece come to before compression. */
+  def pieceRowBytes: Double = cutting.target / loads.perByte * loads.layout.rowBytes / math.max(1, loads.layout.bytes)
+
+  def cutPartitions: Set[Int] = chosen.keySet.flatMap(loads.hotIn)
 
   /** A window's and a write's pieces are cut again. */
   def describe(isMade: Boolean): String = {
+    val layout = loads.layout
+    val large = if (chosen.isEmpty) layout.specs.indices.filter(loads.hotIn(_).nonEmpty) else chosen.keys.toList
+    val heaviest = large.maxBy(loads.ofTask)
     val load =
-      if (explosions.nonEmpty) s"make up to ${explosions.map(_.pairs).max.toLong} pairs"
-      else s"read up to ${large.map(input.read.layout.bytesOf).max >> 10} KiB"
-    val isFinal = isMade && input.consumer.isInstanceOf[Consumer.Join]
-    val count = if (isFinal) s", and become ${large.map(pieces(_).size).sum}" else ""
-    s"${large.size} of ${input.read.layout.specs.size} tasks $load$count"
+      if (2 * loads.pairLoadIn(heaviest) > loads.ofTask(heaviest))
+        s"make up to ${layout.partitionsOf(heaviest).map(loads.pairsOf).sum.toLong} pairs"
+      else s"read up to ${large.map(layout.bytesOf).max >> 10} KiB"
+    val isFinal = isMade && !cutting.cure.makesRanges && !cutting.cure.makesFiles
+    s"${large.size} of ${layout.specs.size} tasks $load" + (if (isFinal)
+                                                              s", and become ${chosen.values.map(_.size).sum}"
+                                                            else "")
   }
 }
 
 object Cut {
-  def choose(input: Input, explosions: Seq[Explosion], limits: SizeLimits, cores: Int): Option[Cut] = {
-    val cutting = new Cutting(input.read.layout, limits)
-    def piecesIf(maySieve: Boolean) = explosions.foldLeft(cutting.bySize(cores, maySieve)) { (pieces, explosion) =>
-      pieces.updated(explosion.task, cutting.into(explosion.pieces, explosion.task, maySieve))
+
+  /**
+   * It weighs the stage as if every input could be cut, so that what stands in the way is told only where it matters.
+   *
+   * @param isSpared whether the query ends before it comes to a hot task
+   */
+  def choose(inputs: IndexedSeq[(Input, Loads)], otherLoad: Double, limits: Limits, isSpared: Boolean): Seq[Cut] = {
+    val hot = inputs.indices.filter(index => inputs(index)._2.ofPartition.indices.exists(inputs(index)._2.isHot))
+    def choice(cureOf: Input => Option[Cure]) = {
+      val sized = inputs.map { case (input, loads) =>
+        Sized(loads, cureOf(input), inputs.indexWhere(_._1.sharesTasksWith(input)))
+      }
+      new Choice(sized, otherLoad, limits)
     }
-    val wanted = piecesIf(maySieve = true)
-    // A window's ranges can cut even one piece, which an empty one beside it marks as cut.
-    def byMapTasks = piecesIf(maySieve = false).zip(wanted).map { case (own, shared) =>
-      if (input.consumer.isInstanceOf[Consumer.Window] && own.size == 1 && shared.size > 1) own :+ Piece(Nil) else own
+    lazy val wanted = choice(input => Some(Cure.of(input)).filter(_ => !isSpared))
+    lazy val isAllowed = hot.filter(wanted.pieces(_).nonEmpty).forall(obstacleOf(_).isEmpty)
+    lazy val allowed =
+      if (isAllowed) wanted
+      else
+        choice(input =>
+          Some(Cure.of(input).copy(maySieve = input.sieveColumns.isDefined)).filter(_ => input.obstacle.isEmpty)
+        )
+
+    def obstacleOf(index: Int): Option[Reason] = {
+      val input = inputs(index)._1
+      val sieves = wanted.pieces(index).values.flatten.exists(_.sieve.count > 1)
+      input.obstacle.orElse(Some(Reason.RowsAreAlike).filter(_ => sieves && input.sieveColumns.isEmpty))
     }
-    val large = wanted.indices.filter(wanted(_).size > 1)
-    if (large.isEmpty) None
-    else Some(new Cut(input, large, explosions, if (input.sieveColumns.isDefined) wanted else byMapTasks))
+    def whyNot(index: Int): Reason =
+      if (isSpared) Reason.LimitComesFirst
+      else obstacleOf(index).filter(_ => wanted.pieces(index).nonEmpty).getOrElse(Reason.NoGain(limits.slots))
+
+    val cuts = hot.map { index =>
+      val pieces = allowed.pieces(index)
+      new Cut(inputs(index)._1, allowed.cuttings(index), pieces, if (pieces.isEmpty) Some(whyNot(index)) else None)
+    }
+    // Beside a side that is cut, one that needs no cut is no news.
+    val made = cuts.filter(_.obstacle.isEmpty).map(_.input)
+    cuts.filterNot(cut => cut.obstacle.contains(Reason.NoGain(limits.slots)) && made.exists(cut.input.sharesTasksWith))
   }
 }

@@ -1,64 +1,58 @@
 package unskew.choose
 
-import org.apache.spark.sql.execution.{CoalescedPartitionSpec, PartialReducerPartitionSpec, ShufflePartitionSpec}
+import org.apache.spark.sql.execution.ShufflePartitionSpec
 
-import unskew.SizeLimits
 import unskew.exec.Sieve
 
-/** What a piece reads: some blocks of a shuffle, and which of their rows it keeps. */
-final case class Piece(specs: Seq[ShufflePartitionSpec], sieve: Sieve = Sieve.All)
+/**
+ * What a piece reads: some blocks of a shuffle, and which of their rows it keeps.
+ *
+ * @param load of the rows that it keeps
+ * @param reread the load of reading those that it does not
+ */
+final case class Piece(specs: Seq[ShufflePartitionSpec], load: Double = 0, sieve: Sieve = Sieve.All, reread: Double = 0)
 
-/** Cuts a shuffle's tasks, by its sizes alone. Without `maySieve`, a task is cut only between map tasks. */
-final class Cutting(layout: Layout, limits: SizeLimits) {
-  import layout.{partitionBytes, specs}
+/**
+ * Cuts one input's tasks, by its sizes alone.
+ *
+ * @param fairShare all of the stage's load over its slots
+ */
+final class Cutting(val loads: Loads, val cure: Cure, fairShare: Double, limits: Limits) {
+  import loads.layout
 
-  /** Without a key, all rows are in one partition, as if the others were empty. */
-  private val sizes = new Sizes(if (partitionBytes.size == 1) partitionBytes ++ Seq(0L, 0L) else partitionBytes, limits)
+  /** Half the fair share, so that the pieces fill the slots that the other tasks leave. */
+  val target: Double = {
+    val wanted = if (cure.makesFiles) Double.MaxValue else math.max(limits.smallestPiece * loads.perByte, fairShare / 2)
+    math.max(loads.typical, math.min(limits.advisory * loads.perByte, wanted))
+  }
 
-  /** The largest first. */
-  val skewed: Seq[Int] = partitionBytes.indices.filter(partitionBytes(_) > sizes.threshold).sortBy(-partitionBytes(_))
+  def whole(task: Int): Seq[Piece] = Seq(Piece(Seq(layout.specs(task)), loads.ofTask(task)))
 
-  /** The pieces of each task: several where it reads a skewed partition. */
-  def bySize(cores: Int, maySieve: Boolean): IndexedSeq[Seq[Piece]] = {
-    val isSkewed = skewed.toSet
-    def shared(spec: ShufflePartitionSpec, specBytes: Long, partition: Int): Seq[Piece] =
-      sieved(spec, if (maySieve) sizes.readersOf(specBytes, partitionBytes(partition), cores) else 1)
-    def cut(partition: Int): Seq[Piece] =
-      layout.blocksOf(partition, sizes.target).flatMap(range => shared(range.spec, range.bytes, partition))
-
-    specs.indices.map { task =>
-      val (large, others) = layout.partitionsOf(task).partition(isSkewed)
-      specs(task) match {
-        case piece: PartialReducerPartitionSpec => shared(piece, piece.dataSize, piece.reducerIndex)
-        case spec if large.isEmpty => Seq(Piece(Seq(spec)))
-        case spec =>
-          // AQE packs a few small neighbours with a large partition.
-          val neighbours = others.filter(partitionBytes(_) > 0).map(layout.whole)
-          val pieces = large.flatMap(cut)
-          if (pieces.size == 1) Seq(Piece(Seq(spec))) else pieces ++ Seq(Piece(neighbours)).filter(_.specs.nonEmpty)
-      }
+  /** Its hot partitions in pieces of about `size`, and one piece for the neighbours that AQE has packed with them. */
+  def apply(task: Int, size: Double): Seq[Piece] = {
+    val large = loads.hotIn(task).filter(partition => loads.ofPartition(partition).min(loads.ofTask(task)) > 1.5 * size)
+    val pieces = large.flatMap { partition =>
+      loads.runsOf(partition, layout.mapsOf(task), size).flatMap(sieved(partition, _, size))
     }
+    if (pieces.size > 1) pieces ++ neighbours(layout.partitionsOf(task), large)
+    // An empty piece marks the task as cut.
+    else if (pieces.nonEmpty && cure.makesRanges) whole(task) :+ Piece(Nil)
+    else whole(task)
   }
 
-  /** Cuts a task whatever its size. */
-  def into(count: Int, task: Int, maySieve: Boolean): Seq[Piece] = specs(task) match {
-    case spec if maySieve => sieved(spec, count)
-    case _: CoalescedPartitionSpec =>
-      val maps = layout.maps
-      (0 until maps).grouped((maps + count - 1) / count).toList.map { range =>
-        val fraction = range.size.toDouble / maps
-        Piece(layout.partitionsOf(task).map { partition =>
-          PartialReducerPartitionSpec(
-            partition,
-            range.head,
-            range.last + 1,
-            (partitionBytes(partition) * fraction).toLong
-          )
-        })
-      }
-    case spec => Seq(Piece(Seq(spec)))
+  /** Each reader of a block reads all of it. That pays only while slots would wait, and each has enough to do. */
+  private def sieved(partition: Int, blocks: Blocks, size: Double): Seq[Piece] = {
+    val (spec, reading) = (layout.blocks(partition, blocks.maps, blocks.bytes), Limits.Reading * blocks.read)
+    val wanted = blocks.load / math.max(fairShare, size)
+    val count = if (cure.maySieve && wanted > 1.5) math.ceil(math.min(wanted, 4 * blocks.load / reading)).toInt else 1
+    (0 until count).map(index =>
+      Piece(Seq(spec), blocks.load / count, Sieve(index, count), reading * (1 - 1.0 / count))
+    )
   }
 
-  private def sieved(spec: ShufflePartitionSpec, count: Int): Seq[Piece] =
-    (0 until count).map(index => Piece(Seq(spec), Sieve(index, count)))
+  private def neighbours(all: Range, large: Seq[Int]): Option[Piece] = {
+    val runs = (all.start +: large.map(_ + 1)).zip(large :+ (all.last + 1)).map { case (from, to) => from until to }
+    val filled = runs.filter(_.exists(layout.partitionBytes(_) > 0))
+    Some(Piece(filled.map(layout.whole), filled.flatten.map(loads.ofPartition).sum)).filter(_.specs.nonEmpty)
+  }
 }

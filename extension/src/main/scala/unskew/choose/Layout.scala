@@ -2,52 +2,60 @@ package unskew.choose
 
 import org.apache.spark.sql.execution.{CoalescedPartitionSpec, PartialReducerPartitionSpec, ShufflePartitionSpec}
 
-/** Some map tasks' blocks of one partition. */
-final case class Blocks(spec: ShufflePartitionSpec, bytes: Long)
-
 /**
  * The sizes of a shuffle, and what each task reads of it after AQE has coalesced and split.
  *
- * @param blockBytes of a partition, for each map task whose output is not lost
+ * @param partitionBytes compressed. Only an empty partition has none
+ * @param blockBytes of a partition, for each map task. They are negative where its output is lost
+ * @param rowBytes of all rows, before compression
  */
-final class Layout(
-    val partitionBytes: IndexedSeq[Long],
-    blockBytes: Int => IndexedSeq[Option[Long]],
-    val specs: IndexedSeq[ShufflePartitionSpec]
+final case class Layout(
+    partitionBytes: IndexedSeq[Long],
+    maps: Int,
+    blockBytes: Int => Array[Long],
+    specs: IndexedSeq[ShufflePartitionSpec],
+    rows: Long,
+    rowBytes: Long
 ) {
-  def bytes: Long = partitionBytes.sum
+  val bytes: Long = partitionBytes.sum
 
-  def maps: Int = blockBytes(0).size
+  lazy val splitByAqe: Set[Int] = specs.collect { case split: PartialReducerPartitionSpec => split.reducerIndex }.toSet
+
+  def rowsPerByte: Double = rows.toDouble / math.max(1, bytes)
 
   def bytesOf(task: Int): Long = specs(task) match {
-    case piece: PartialReducerPartitionSpec => piece.dataSize
+    case split: PartialReducerPartitionSpec => split.dataSize
     case _ => partitionsOf(task).map(partitionBytes).sum
   }
 
-  /** None for a task that reads a piece of AQE's. */
+  /** Those that the task reads from. */
   def partitionsOf(task: Int): Range = specs(task) match {
     case packed: CoalescedPartitionSpec => packed.startReducerIndex until packed.endReducerIndex
+    case split: PartialReducerPartitionSpec => split.reducerIndex to split.reducerIndex
     case _ => 0 until 0
   }
 
-  def isSplit(partition: Int): Boolean = specs.exists {
-    case piece: PartialReducerPartitionSpec => piece.reducerIndex == partition
-    case _ => false
+  def mapsOf(task: Int): Range = specs(task) match {
+    case split: PartialReducerPartitionSpec => split.startMapIndex until split.endMapIndex
+    case _ => 0 until maps
   }
 
-  def whole(partition: Int): ShufflePartitionSpec =
-    CoalescedPartitionSpec(partition, partition + 1, partitionBytes(partition))
+  def whole(partitions: Range): ShufflePartitionSpec =
+    CoalescedPartitionSpec(partitions.head, partitions.last + 1, partitions.map(partitionBytes).sum)
 
-  /** A partition in runs of blocks of about this size, as far as its map tasks allow. */
-  def blocksOf(partition: Int, targetBytes: Long): Seq[Blocks] = {
-    val blocks = Sizes.estimated(blockBytes(partition), partitionBytes(partition))
-    Sizes.mapRanges(blocks, targetBytes) match {
-      case Seq(_) => Seq(Blocks(whole(partition), partitionBytes(partition)))
-      case ranges =>
-        ranges.map { maps =>
-          val size = maps.map(blocks).sum
-          Blocks(PartialReducerPartitionSpec(partition, maps.start, maps.end, size), size)
-        }
+  /** The blocks that these map tasks wrote for a partition. */
+  def blocks(partition: Int, writers: Range, size: Double): ShufflePartitionSpec =
+    if (writers.size == maps) whole(partition to partition)
+    else PartialReducerPartitionSpec(partition, writers.head, writers.last + 1, size.toLong)
+
+  /** A partition in runs of blocks of about this size, as far as its map tasks allow, each with its bytes. */
+  def runsOf(partition: Int, targetBytes: Double): Seq[(ShufflePartitionSpec, Double)] = {
+    val sizes = sizesOf(partition)
+    Runs.packed(sizes, targetBytes).map { writers =>
+      val size = Runs.sum(sizes, writers)
+      blocks(partition, writers, size) -> size
     }
   }
+
+  def sizesOf(partition: Int): Array[Double] = Runs.estimated(blockBytes(partition), partitionBytes(partition))
 }

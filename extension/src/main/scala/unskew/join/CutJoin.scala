@@ -1,7 +1,6 @@
 package unskew.join
 
 import org.apache.spark.sql.catalyst.expressions.Attribute
-import org.apache.spark.sql.catalyst.plans.InnerLike
 import org.apache.spark.sql.execution.SparkPlan
 
 import unskew.analyse.OnRetry
@@ -33,7 +32,7 @@ final class CutJoin(val join: ShuffledJoin, val left: Pieces, val right: Pieces,
 
   def result: Pieces =
     if (join.onlyTests) CutSemiJoin(this)
-    else if (!join.joinType.isInstanceOf[InnerLike]) CutOuterJoin(this)
+    else if (!join.isInner) CutOuterJoin(this)
     else {
       def partitionsOf(side: Side) = shared(side, tasks.filter(pieces(side.other).isCut)).withDefault(pieces(side).of)
       val (lefts, rights) = (partitionsOf(Side.Left), partitionsOf(Side.Right))

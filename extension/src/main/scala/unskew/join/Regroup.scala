@@ -36,8 +36,17 @@ final class Regroup private (val operator: BaseAggregateExec, merging: BaseAggre
       Seq(Need.KeyOrder.or(Reason.OrderOfKey)).filter(_ => functions.exists(seesOrder))
   }
 
-  /** @param onRetry of `rows` */
+  /**
+   * Spark's step may put out its groups in order, where its two halves do not.
+   *
+   * @param onRetry of `rows`
+   */
   def apply(pieces: Pieces, onRetry: OnRetry): Pieces = {
+    val groups = grouped(pieces, onRetry)
+    groups.through(Partitions.sorted(groups.plan, Partitions.orderOf(operator)))
+  }
+
+  private def grouped(pieces: Pieces, onRetry: OnRetry): Pieces = {
     def partially(newRows: SparkPlan) = pieces.through(over(merging.child, newRows))
     lazy val results = partially(pieces.plan)
     if (!pieces.isCut) pieces.through(over(operator, pieces.plan))
@@ -47,8 +56,8 @@ final class Regroup private (val operator: BaseAggregateExec, merging: BaseAggre
       Pieces.whole(merging.withNewChildren(Seq(whole)), pieces.counts.size)
     } else {
       val checked = partially(Reread.checking(pieces.plan, onRetry.checkable(rows.output, relied)))
-      val grouped = Pieces.arranged(results.plan, merged(results, checked, pieces.counts.max))
-      grouped.through(withoutDistribution.withNewChildren(Seq(grouped.plan)))
+      val dealt = Pieces.arranged(results.plan, merged(results, checked, pieces.counts.max))
+      dealt.through(withoutDistribution.withNewChildren(Seq(dealt.plan)))
     }
   }
 

@@ -30,6 +30,8 @@ final class ShuffledJoin private (val operator: BaseJoinExec, rebuild: (SparkPla
   /** The columns of a side that decide whether a row has a match. */
   def deciding(side: Side): Seq[Attribute] = input(side).output.filter(AttributeSet(keys(side) ++ condition).contains)
 
+  def isInner: Boolean = joinType.isInstanceOf[InnerLike]
+
   /** A semi, anti or existence join: it gives each left row at most once, and none of the right's. */
   def onlyTests: Boolean = LeftExistence.unapply(joinType).isDefined
 

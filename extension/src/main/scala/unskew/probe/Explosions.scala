@@ -1,71 +1,138 @@
 package unskew.probe
 
+import scala.reflect.ClassTag
+
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{ShufflePartitionSpec, SparkPlan}
 
 import unskew.analyse.{Consumer, Input}
-import unskew.choose.{Cutting, Explosion, Sizes}
+import unskew.choose.{Limits, Loads, Pairs, Runs}
 import unskew.join.{ShuffledJoin, Side}
-import unskew.tasks.{Partitions, ShuffleRead}
+import unskew.tasks.Partitions
 import unskew.{Refusal, Settings}
 
 /**
- * Finds keys that repeat on both sides of a join, which block sizes cannot show. One job counts the keys of the smaller
- * side. Only for tasks in which one repeats often does a second count those keys on the larger.
+ * Finds keys that repeat on both sides of a join, which block sizes cannot show. One job counts keys of the smaller side.
+ * Only for partitions in which they repeat more than in a typical one does a second count those keys on the larger.
  */
-final class Explosions private (join: ShuffledJoin, left: Input, right: Input, settings: Settings) {
-  private val small = Side.Both.minBy(read(_).layout.bytes)
+final class Explosions private (join: ShuffledJoin, sides: Map[Side, (Input, Loads)], settings: Settings) {
+  private val limits = settings.limits
+  private val small = Side.Both.minBy(loads(_).layout.bytes)
+  private val (smaller, larger) = (loads(small).layout, loads(small.other).layout)
+  private val fairShare = Side.Both.map(loads(_).ofTask.sum).sum / limits.slots
 
-  private def read(side: Side): ShuffleRead = side.of(left, right).read
+  /** By the size of the smaller side. One that is cut for its size, here or by AQE, needs no count. */
+  private val partitions = smaller.partitionBytes.indices
+    .filterNot(smaller.splitByAqe ++ larger.splitByAqe)
+    .filterNot(isLarge)
+    .sortBy(smaller.partitionBytes)
+  private def typical = partitions((partitions.size - 1) / 2)
 
-  /** Unless the setting decides, it looks only where that costs next to nothing beside the join. */
-  private def isWorthALook: Boolean = !join.onlyTests && settings.looksForExplosions.getOrElse {
-    read(small.other).layout.bytes >= math.max(Explosions.MinBytes, Explosions.MinSizeRatio * read(small).layout.bytes)
+  private def loads(side: Side): Loads = sides(side)._2
+
+  private def isLarge(partition: Int): Boolean = Side.Both.map(loads).exists { side =>
+    side.isHot(partition) && side.ofPartition(partition) > math.max(4 * limits.floor, 3 * fairShare)
   }
 
-  /** In the tasks that are not cut for their size. */
-  private def find(cores: Int): Seq[Explosion] = {
-    val pieces = Side.Both.map(side => new Cutting(read(side).layout, settings.sizes).bySize(cores, maySieve = false))
-    val tasks = pieces.head.indices.filter(task => pieces.forall(_(task).size == 1))
-    val perTask = math.max(64, Explosions.MaxKeys / math.max(1, tasks.size))
-    val frequent =
-      OwnJob.collect(Explosions.Purpose, keyHashes(small, tasks))((_, keys) => KeyCounts.frequent(keys, perTask))
-    val (suspects, wanted) = tasks.zip(frequent).filter(_._2.nonEmpty).unzip
-    val products = OwnJob.collect(Explosions.Purpose, keyHashes(small.other, suspects)) { (index, keys) =>
-      KeyCounts.product(wanted(index), keys)
-    }
-
-    suspects.zip(products).flatMap { case (task, product) =>
-      val rows = Side.Both.map(read).map(shuffle => shuffle.layout.bytesOf(task) * shuffle.rowsPerByte).sum
-      val pieces = Sizes.piecesOfExplosion(product.pairs, rows, settings.sizes.advisory * read(small.other).rowsPerByte)
-      // Cutting the larger side repeats only the smaller, but needs enough rows of the key for every piece.
-      val side = if (product.streamedRows >= math.min(8L * pieces, product.countedRows)) small.other else small
-      if (pieces > 1) Some(Explosion(side.of(left, right), task, product.pairs, pieces)) else None
+  /** All of the smaller side if that costs next to nothing beside the join, and otherwise what stands out in it. */
+  private def counted: Seq[ShufflePartitionSpec] = {
+    val counting = limits.jobLoad + Limits.Counting * loads(small).ofTask.sum / limits.slots
+    if (settings.looksForExplosions.getOrElse(counting < Explosions.Cheap * fairShare)) inRuns(partitions.sorted)
+    else if (settings.looksForExplosions.isDefined) Nil
+    else {
+      val suspects = partitions.takeRight(Explosions.MaxSuspects).filter(standsOut).filter(isCheap)
+      if (suspects.isEmpty) Nil else (suspects :+ typical).map(partition => smaller.whole(partition to partition))
     }
   }
 
-  private def keyHashes(side: Side, tasks: IndexedSeq[Int]): RDD[Int] =
-    read(side).keysOf(join.keys(side), tasks.map(read(side).layout.specs)).filter(!_.anyNull).map(_.hashCode)
+  /** Neighbours together, in a few tasks for each slot. */
+  private def inRuns(sorted: IndexedSeq[Int]): Seq[ShufflePartitionSpec] = {
+    val most = math.max(1, sorted.size / (2 * limits.slots))
+    val runs = sorted.foldLeft(List.empty[Range]) {
+      case (run :: earlier, next) if run.last + 1 == next && run.size < most => (run.head to next) :: earlier
+      case (earlier, next) => (next to next) :: earlier
+    }
+    runs.filter(_.exists(smaller.partitionBytes(_) > 0)).map(smaller.whole)
+  }
+
+  /** One that is much of the stage is counted only if the other side is hot there too. */
+  private def isCheap(partition: Int): Boolean = loads(small.other).isHot(partition) ||
+    loads(small).ofPartition(partition) < math.max(limits.floor, fairShare * limits.slots / 8)
+
+  /** Whether it has more rows than chance gives, and those could make enough pairs to matter. */
+  private def standsOut(partition: Int): Boolean = {
+    val usual = smaller.partitionBytes(typical) * smaller.rowsPerByte
+    val more = smaller.partitionBytes(partition) * smaller.rowsPerByte - usual
+    val mostPairs = more * larger.partitionBytes(partition) * larger.rowsPerByte
+    more > Seq(KeyCounts.MinRepeats.toDouble, usual / 4, 4 * math.sqrt(usual)).max &&
+    mostPairs * Limits.PairLoad > math.max(limits.floor, fairShare)
+  }
+
+  private def find(): Map[Side, Pairs] = {
+    val specs = if (partitions.isEmpty || limits.slots == 1) Nil else counted
+    val perTask = math.max(64, Explosions.MaxKeys / math.max(1, specs.size))
+    val frequent = if (specs.isEmpty) Nil else collect(small, specs)((_, keys) => KeyCounts.frequent(keys, perTask))
+    val keysOf = frequent.flatten.toMap.groupBy { case (key, _) => (key >> 32).toInt }
+    def repeats(partition: Int) = keysOf.get(partition).fold(0.0)(_.values.map(rows => rows.toDouble * rows).sum)
+    val suspects = partitions.filter(keysOf.contains).filter(repeats(_) > 2 * repeats(typical))
+    if (suspects.isEmpty) Map.empty else pairsIn(suspects.sortBy(repeats).takeRight(Explosions.MaxSuspects), keysOf)
+  }
+
+  /** The larger side is counted by runs of map tasks, so that pieces can be runs, and read nothing twice. */
+  private def pairsIn(suspects: Seq[Int], keysOf: Map[Int, Map[Long, Long]]): Map[Side, Pairs] = {
+    val runs = Runs.even(larger.maps, 2 * math.min(limits.slots, Explosions.MaxSuspects) / suspects.size)
+    val reads = suspects.flatMap(partition => runs.map(partition -> _)).toVector ++
+      Seq(typical -> (0 until larger.maps)).filter(_ => keysOf.contains(typical))
+    val (wanted, partitionOf) = (keysOf.filter(each => reads.exists(_._1 == each._1)), reads.map(_._1))
+    val specs = reads.map { case (partition, maps) => larger.blocks(partition, maps, 0) }
+    val products = collect(small.other, specs)((index, keys) => KeyCounts.product(wanted(partitionOf(index)), keys))
+    val (ofSuspects, ofTypical) = products.splitAt(suspects.size * runs.size)
+
+    // Cutting the larger side repeats only the smaller, but needs enough rows of the key for every piece.
+    val (onLarger, onSmaller) = suspects.zip(ofSuspects.grouped(runs.size).toSeq).partition { case (_, own) =>
+      own.map(_.streamedRows).sum >= math.min(8L * limits.slots, own.maxBy(_.pairs).countedRows)
+    }
+    def pairs(of: Seq[(Int, IndexedSeq[KeyCounts.Product])])(byRun: IndexedSeq[Double] => IndexedSeq[(Range, Double)]) =
+      of.map { case (partition, own) => partition -> byRun(own.map(_.pairs)) }.toMap
+    Map(
+      small.other -> Pairs(ofTypical.map(_.pairs).sum, pairs(onLarger)(runs.zip(_))),
+      small -> Pairs(0, pairs(onSmaller)(all => Vector((0 until smaller.maps) -> all.sum)))
+    )
+  }
+
+  private def collect[T: ClassTag](side: Side, specs: Seq[ShufflePartitionSpec])(
+      count: (Int, Iterator[Long]) => T
+  ): IndexedSeq[T] = OwnJob.collect("looking for an exploding join", keys(side, specs))(count)
+
+  /** Each is its partition, and then its hash. */
+  private def keys(side: Side, specs: Seq[ShufflePartitionSpec]): RDD[Long] = {
+    val read = sides(side)._1.read
+    read
+      .keysOf(read.partitionId.toList ++ join.keys(side), specs)
+      .filter(!_.anyNull)
+      .map(key => key.getInt(0).toLong << 32 | key.hashCode & 0xffffffffL)
+  }
 }
 
 object Explosions {
-  private val Purpose = "looking for an exploding join"
-  private val MinBytes = 256L << 20
-  private val MinSizeRatio = 20
+
+  /** Of the join's own time. */
+  private val Cheap = 0.05
+  private val MaxSuspects = 16
   private val MaxKeys = 200000
 
   /** Of each join that reads two shuffles directly, and may be cut on either side. */
-  def among(inputs: Seq[Input], settings: Settings, cores: Int): Seq[Explosion] = {
-    def inputOf(child: SparkPlan) = inputs.find(_.source.eq(Partitions.unsorted(child)))
+  def among(inputs: Seq[(Input, Loads)], settings: Settings): Map[Input, Pairs] = {
+    def inputOf(child: SparkPlan) =
+      inputs.find { case (input, _) => input.source.eq(Partitions.unsorted(child)) && input.read.partitionId.isDefined }
     for {
-      join <- inputs.map(_.consumer).collect { case Consumer.Join(join, Side.Left) => join }
+      join <- inputs.map(_._1.consumer).collect { case Consumer.Join(join, Side.Left) if !join.onlyTests => join }
       left <- inputOf(join.input(Side.Left)).toList
-      right <- inputOf(join.input(Side.Right)).toList
-      explosions = new Explosions(join, left, right, settings)
-      if explosions.isWorthALook && Seq(left, right).forall(_.obstacle.isEmpty)
-      explosion <-
-        try explosions.find(cores)
+      right <- inputOf(join.input(Side.Right)).toList if Seq(left, right).forall(_._1.obstacle.isEmpty)
+      explosions = new Explosions(join, Map(Side.Left -> left, Side.Right -> right), settings)
+      (side, pairs) <-
+        try left._1.read.once(join.operator.canonicalized)(explosions.find())
         catch { case _: Refusal => Nil }
-    } yield explosion
-  }
+    } yield side.of(left, right)._1 -> pairs
+  }.toMap
 }

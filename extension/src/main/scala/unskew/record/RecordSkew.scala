@@ -5,45 +5,56 @@ import org.apache.spark.sql.catalyst.expressions.{BoundReference, Cast, Expressi
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{BinaryType, StringType}
 
 import unskew._
-import unskew.choose.Cutting
+import unskew.choose.{Layout, Loads, Payoff}
 import unskew.tasks.ShuffleRead
 
 /** Posts an event for each skewed partition that a stage reads, cured or not. */
 final class RecordSkew(skews: Seq[Skew], settings: Settings) {
-  def post(stage: SparkPlan): Unit = for {
-    read <- readsOf(stage) if read.stage.getTagValue(RecordSkew.Recorded).isEmpty
-    id <- RunningQuery.id(read.context)
-    key <- keyOf(read)
-  } {
-    read.stage.setTagValue(RecordSkew.Recorded, ())
-    recordsOf(read, key, id).foreach(UnskewEvents.post(read.context, _))
+  private val limits = settings.limits
+
+  def post(stage: SparkPlan): Unit = {
+    val reads = ShuffleRead.allIn(stage)
+    lazy val fairShare = reads.map(loadsOf(_).ofTask.sum).sum / limits.slots
+    for {
+      read <- reads if read.stage.getTagValue(RecordSkew.Recorded).isEmpty
+      id <- RunningQuery.id(read.context)
+      key <- keyOf(read)
+    } {
+      read.stage.setTagValue(RecordSkew.Recorded, ())
+      recordsOf(read, key, id, fairShare).foreach(UnskewEvents.post(read.context, _))
+    }
   }
 
-  private def skewOf(read: ShuffleRead): Option[Skew] = skews.find(_.shuffle.eq(read.stage))
+  private def skewOf(read: ShuffleRead): Option[Skew] = skews.find(_.cut.input.read.stage.eq(read.stage))
+
+  private def loadsOf(read: ShuffleRead): Loads = skewOf(read).fold(new Loads(read.layout, limits))(_.cut.loads)
 
   private def keyOf(read: ShuffleRead): Option[Seq[Expression]] = read.stage.outputPartitioning match {
     case hash: HashPartitioning => Some(hash.expressions)
     case _ => skewOf(read).map(_ => Nil)
   }
 
-  private def readsOf(plan: SparkPlan): Seq[ShuffleRead] = plan match {
-    case ShuffleRead(read) => Seq(read)
-    case _: AQEShuffleReadExec => Nil
-    case _ => plan.children.flatMap(readsOf)
-  }
-
-  private def recordsOf(read: ShuffleRead, key: Seq[Expression], query: Long): Seq[SkewRecord] = {
-    val skewed = new Cutting(read.layout, settings.sizes).skewed
+  private def recordsOf(read: ShuffleRead, key: Seq[Expression], query: Long, fairShare: => Double): Seq[SkewRecord] = {
     val found = skewOf(read)
-    val isCured = found.exists(_.obstacle.isEmpty) && settings.mode == Mode.Fix
+    val layout = loadsOf(read).layout
+    // An exploding join may have no large partition.
+    val bySize = new Loads(layout, limits)
+    def stalls(partition: Int) = bySize.ofPartition(partition) > Payoff.MinGain * fairShare
+    val hot = layout.partitionBytes.indices.filter(bySize.isHot).sortBy(-layout.partitionBytes(_))
+    val skewed = hot.filter(partition => found.isDefined || layout.splitByAqe(partition) || stalls(partition))
+
+    val isNeedless = found.flatMap(_.obstacle).exists(_.isInstanceOf[Reason.Needless])
+    val cured = found.filter(_.obstacle.isEmpty).fold(Set.empty[Int])(_.cut.cutPartitions)
 
     def record(partition: Option[Int], top: Seq[(UnsafeRow, Double)]): SkewRecord = {
-      val outcome = if (isCured) "cured" else if (partition.exists(read.layout.isSplit)) "split_by_aqe" else "left"
+      val outcome =
+        if (cured.nonEmpty && settings.mode == Mode.Fix) "cured"
+        else if (partition.exists(layout.splitByAqe)) "split_by_aqe"
+        else "left"
       val reason =
         found.fold("no rule serves what reads it")(_.obstacle.fold(s"${Settings.ModeKey} is observe")(_.text))
       SkewRecord(
@@ -58,14 +69,18 @@ final class RecordSkew(skews: Seq[Skew], settings: Settings) {
         Some(reason).filter(_ => outcome == "left")
       )
     }
-    // An exploding join has no large partition.
     if (skewed.isEmpty) found.map(_ => record(None, Nil)).toList
-    else if (key.isEmpty) Seq(record(Some(0), Nil))
     else {
-      val sample = new Sample(read, key, skewed, settings.sizes.advisory)
-      skewed.take(RecordSkew.MaxRecords).map(number => record(Some(number), sample.topKeys.getOrElse(number, Nil)))
+      val isSampled = key.nonEmpty && (!isNeedless || skewed.exists(layout.splitByAqe))
+      val top = if (isSampled) topKeys(read, layout, key, skewed) else Map.empty[Int, Seq[(UnsafeRow, Double)]]
+      // Beside those that are cut, the others do not hold the stage up.
+      val told = if (skewed.exists(cured)) skewed.filter(cured) else skewed
+      told.take(RecordSkew.MaxRecords).map(number => record(Some(number), top.getOrElse(number, Nil)))
     }
   }
+
+  private def topKeys(read: ShuffleRead, layout: Layout, key: Seq[Expression], skewed: Seq[Int]) =
+    read.once(RecordSkew -> skewed)(new Sample(read, layout, key, skewed, limits.advisory).topKeys)
 
   private def valuesOf(row: UnsafeRow, key: Seq[Expression]): Option[Seq[Option[String]]] = {
     val texts = key.zipWithIndex.map { case (column, index) =>

@@ -4,6 +4,7 @@ import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions.{Expression, UnsafeRow}
 
+import unskew.choose.Layout
 import unskew.probe.OwnJob
 import unskew.tasks.ShuffleRead
 
@@ -13,26 +14,31 @@ import unskew.tasks.ShuffleRead
  * It reads the start of several runs of blocks of each partition. A hot key compresses well, so bytes do not tell how many rows
  * those partitions have. They have what the others leave, and a typical one of those is counted for its rows to the byte.
  */
-private[record] final class Sample(read: ShuffleRead, keys: Seq[Expression], skewed: Seq[Int], advisoryBytes: Long) {
-  private val layout = read.layout
+private[record] final class Sample(
+    read: ShuffleRead,
+    layout: Layout,
+    keys: Seq[Expression],
+    skewed: Seq[Int],
+    advisoryBytes: Long
+) {
   private val sampled = skewed.take(Sample.MaxPartitions)
   private val reads = sampled.map { partition =>
-    layout.blocksOf(partition, layout.partitionBytes(partition) / Sample.ReadsOfPartition)
+    layout.runsOf(partition, layout.partitionBytes(partition).toDouble / Sample.ReadsOfPartition)
   }
   private val others = layout.partitionBytes.indices.diff(skewed).filter(layout.partitionBytes(_) > 0)
   private val typical =
-    others.sortBy(layout.partitionBytes).lift(others.size / 2).map(layout.blocksOf(_, advisoryBytes).head)
+    others.sortBy(layout.partitionBytes).lift(others.size / 2).map(layout.runsOf(_, advisoryBytes.toDouble).head)
 
   private val heads: Seq[Head] = {
     val (count, limit) = (reads.flatten.size, Sample.MaxRows / reads.flatten.size)
-    OwnJob.collect("sampling skewed partitions", read.keysOf(keys, (reads.flatten ++ typical).map(_.spec))) {
+    OwnJob.collect("sampling skewed partitions", read.keysOf(keys, (reads.flatten ++ typical).map(_._1))) {
       (index, keys) => if (index < count) Head.of(keys.take(limit)) else Head(keys.size, Nil)
     }
   }
 
   private val skewedShare: Double = typical.fold(1.0) { blocks =>
-    val otherRows = others.map(layout.partitionBytes).sum.toDouble * heads.last.rows / math.max(1, blocks.bytes)
-    math.max(0, 1 - otherRows / math.max(1, read.rowsPerByte * layout.bytes))
+    val otherRows = others.map(layout.partitionBytes).sum.toDouble * heads.last.rows / math.max(1, blocks._2)
+    math.max(0, 1 - otherRows / math.max(1, layout.rows))
   }
 
   /** For each of the largest partitions, its largest keys. */
@@ -42,7 +48,7 @@ private[record] final class Sample(read: ShuffleRead, keys: Seq[Expression], ske
       .zip(reads)
       .map { case (partition, own) =>
         val share = skewedShare * layout.partitionBytes(partition) / skewed.map(layout.partitionBytes).sum
-        val largest = Head.largest(own.map(blocks => remaining.next() -> blocks.bytes))
+        val largest = Head.largest(own.map(blocks => remaining.next() -> blocks._2))
         partition -> largest.map { case (key, own) => key -> own * share }
       }
       .toMap
@@ -69,8 +75,8 @@ private object Head {
   }
 
   /** Of reads with so many bytes each: the largest keys, and their shares of the rows. */
-  def largest(reads: Seq[(Head, Long)]): Seq[(UnsafeRow, Double)] = {
-    val bytes = math.max(1, reads.map(_._2).sum).toDouble
+  def largest(reads: Seq[(Head, Double)]): Seq[(UnsafeRow, Double)] = {
+    val bytes = math.max(1, reads.map(_._2).sum)
     val shares = for ((head, size) <- reads; (key, rows) <- head.top) yield key -> size / bytes * rows / head.rows
     val summed = shares.groupBy(_._1).map { case (key, own) => key -> own.map(_._2).sum }
     summed.toList.filter(_._2 >= MinShare).sortBy(-_._2).take(MaxKeys)

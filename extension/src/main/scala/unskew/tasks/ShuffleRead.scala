@@ -1,7 +1,11 @@
 package unskew.tasks
 
+import scala.collection.concurrent.TrieMap
+
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.expressions.{Expression, UnsafeProjection, UnsafeRow}
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQueryStageExec}
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
@@ -16,7 +20,20 @@ final class ShuffleRead(val stage: ShuffleQueryStageExec, val exchange: ShuffleE
 
   def context: SparkContext = exchange.shuffleDependency.rdd.context
 
-  def rowsPerByte: Double = stage.getRuntimeStatistics.rowCount.fold(0.0)(_.toDouble / math.max(1, layout.bytes))
+  /** A row's partition, where the shuffle is by a key's hash. */
+  def partitionId: Option[Expression] = Some(stage.outputPartitioning).collect { case by: HashPartitioning =>
+    by.partitionIdExpression
+  }
+
+  /** Two stages may read one shuffle alike. What a job has found for the first is kept with the shuffle. */
+  def once[T](question: Any)(answer: => T): T = {
+    val known = exchange.synchronized {
+      if (exchange.getTagValue(ShuffleRead.Answers).isEmpty)
+        exchange.setTagValue(ShuffleRead.Answers, TrieMap.empty[Any, Any])
+      exchange.getTagValue(ShuffleRead.Answers).get
+    }
+    known.getOrElseUpdate(question, answer).asInstanceOf[T]
+  }
 
   /** One task for each of `blocks`. It has metrics of its own, so that the query's are not counted twice. */
   def keysOf(keys: Seq[Expression], blocks: Seq[ShufflePartitionSpec]): RDD[UnsafeRow] = {
@@ -30,6 +47,13 @@ final class ShuffleRead(val stage: ShuffleQueryStageExec, val exchange: ShuffleE
 }
 
 object ShuffleRead {
+  private val Answers = TreeNodeTag[TrieMap[Any, Any]]("unskew.answers")
+
+  def allIn(plan: SparkPlan): Seq[ShuffleRead] = plan match {
+    case ShuffleRead(read) => Seq(read)
+    case _: AQEShuffleReadExec => Nil
+    case _ => plan.children.flatMap(allIn)
+  }
 
   /** Not a read of map tasks' local output, which AQE makes for a broadcast join, nor of a shuffle with no input. */
   def unapply(plan: SparkPlan): Option[ShuffleRead] = plan match {
@@ -46,8 +70,16 @@ object ShuffleRead {
           val bytes = statistics.bytesByPartitionId.toVector
           def eachAlone =
             bytes.indices.map(partition => CoalescedPartitionSpec(partition, partition + 1, bytes(partition)))
-          def blocks(partition: Int) = UnskewScheduler.blockBytes(exchange.shuffleDependency, partition)
-          new ShuffleRead(stage, exchange, new Layout(bytes, blocks, specs.getOrElse(eachAlone).toVector))
+          val (shuffle, totals) = (exchange.shuffleDependency, stage.getRuntimeStatistics)
+          val layout = Layout(
+            bytes,
+            shuffle.rdd.getNumPartitions,
+            UnskewScheduler.blockBytes(shuffle, _),
+            specs.getOrElse(eachAlone).toVector,
+            totals.rowCount.fold(0L)(_.toLong),
+            totals.sizeInBytes.toLong
+          )
+          new ShuffleRead(stage, exchange, layout)
         }
       case _ => None
     }

@@ -27,7 +27,7 @@ final class CutWindow(
     window: ShuffledWindow,
     input: Pieces,
     onRetry: OnRetry,
-    advisoryBytes: Long,
+    rangeBytes: Double,
     settlesTies: Boolean
 ) {
   private val cutTasks = input.tasks.filter(input.isCut)
@@ -61,7 +61,7 @@ final class CutWindow(
   def result: Pieces = {
     val all = Survey.of(pieces, columns, positions, sums)
     val surveys = piecesOfTask.map(_.map(all))
-    val target = math.max(advisoryBytes, all.map(_.bytes).sum / CutWindow.MaxRanges).toDouble
+    val target = math.max(rangeBytes, all.map(_.bytes).sum.toDouble / CutWindow.MaxRanges)
     val ranges = surveys.map(own => Ranges(positions, own.flatMap(_.weighted), target))
     if (surveys.exists(mayOverflow)) throw new Refusal(Reason.MayOverflow)
     if (Reread.isCheap(input.plan) && ranges.forall(isOneLump)) throw new Refusal(Reason.RowsAreAlike)

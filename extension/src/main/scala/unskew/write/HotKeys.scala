@@ -26,14 +26,14 @@ final class HotKeys(cut: Cut, key: HashPartitioning, hotBytes: Long) {
   private val counts: Map[ShufflePartitionSpec, KeyCounts.Census] = {
     val (specs, limit) = (pieces.filter(_.size > 1).flatten.flatMap(_.specs).distinct, MaxKeysOfBlock)
     val counted = OwnJob.collect("counting the keys of a write", read.keysOf(Seq(hash), specs)) { (_, keys) =>
-      KeyCounts.census(keys.map(_.getInt(0)), limit)
+      KeyCounts.census(keys.map(_.getInt(0).toLong), limit)
     }
     specs.zip(counted).toMap
   }
 
-  private val hotOfTask: IndexedSeq[Set[Int]] = pieces.indices.map { task =>
+  private val hotOfTask: IndexedSeq[Set[Long]] = pieces.indices.map { task =>
     val blocks = pieces(task).flatMap(_.specs).distinct.flatMap(counts.get)
-    KeyCounts.above(blocks, hotBytes.toDouble / math.max(1, read.layout.bytesOf(task)))
+    KeyCounts.above(blocks, hotBytes * read.layout.rowsPerByte)
   }
 
   def result: Pieces = {
@@ -53,7 +53,7 @@ final class HotKeys(cut: Cut, key: HashPartitioning, hotBytes: Long) {
     piece.specs.map(counts).exists(block => block.rowsOf(hotOfTask(task)) < block.rows)
 
   private def withColdRowsGathered(all: Pieces, mixed: IndexedSeq[Int]): Pieces = {
-    val isHot = IsAmongHashes(hash, mixed.flatMap(hotOfTask).toSet)
+    val isHot = IsAmongHashes(hash, mixed.flatMap(hotOfTask).map(_.toInt).toSet)
     val ranges = Store.ranges(mixed.map(all.counts))
     val rows = Reread.hidden(Partitions.inAnyOrder(mixed.flatMap(all.of)))
     val hot = Partitions.of(FilterExec(isHot, rows), ranges.last.end)

@@ -55,11 +55,12 @@ abstract class RandomQuery(random: Random) {
   /** Each call gives other thresholds, and so other pieces. */
   def thresholds(): Map[String, String] = Map(
     "spark.sql.adaptive.advisoryPartitionSizeInBytes" -> among("600b", "900b", "1300b"),
-    "spark.sql.adaptive.skewJoin.skewedPartitionFactor" -> (if (explodes) "1000" else among("1", "2")),
+    "spark.sql.adaptive.skewJoin.skewedPartitionFactor" -> among("1", "2"),
     "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes" -> (if (isRepeatable && chance(30)) "1000b"
                                                                       else "1g"),
     "spark.sql.adaptive.coalescePartitions.enabled" -> chance(80).toString,
-    "spark.sql.adaptive.coalescePartitions.minPartitionSize" -> among("1b", "1k"),
+    "spark.sql.adaptive.coalescePartitions.minPartitionSize" -> among("200b", "1k"),
+    "spark.unskew.slots" -> among("8", "12", "24"),
     "spark.unskew.explodingJoins" -> explodes.toString
   )
 }

@@ -2,19 +2,34 @@ package org.apache.spark
 
 import scala.concurrent.duration.Duration
 
+import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
+import org.apache.spark.scheduler.HighlyCompressedMapStatus
 import org.apache.spark.shuffle.FetchFailedException
 import org.apache.spark.util.ThreadUtils
 
 /** What Spark's scheduler tells only to code in its own package. */
 object UnskewScheduler {
 
-  /** The size of each map task's block of a partition, or nothing where its output is lost. */
-  def blockBytes(shuffle: ShuffleDependency[_, _, _], partition: Int): IndexedSeq[Option[Long]] = {
-    tracker
-      .shuffleStatuses(shuffle.shuffleId)
-      .withMapStatuses(_.toVector.map(Option(_).map(_.getSizeForBlock(partition))))
-  }
+  /** The size of each map task's block of a partition, or -1 where its output is lost. */
+  def blockBytes(shuffle: ShuffleDependency[_, _, _], partition: Int): Array[Long] =
+    tracker.shuffleStatuses(shuffle.shuffleId).withMapStatuses { outputs =>
+      val sizes = new Array[Long](outputs.length)
+      for (map <- outputs.indices)
+        sizes(map) = if (outputs(map) == null) -1 else outputs(map).getSizeForBlock(partition)
+      sizes
+    }
+
+  /** Over 2,000 partitions, a map task reports one average for all but its huge blocks, unless it is told otherwise. */
+  def averagesBlocks(shuffle: ShuffleDependency[_, _, _]): Boolean =
+    shuffle.rdd.context.conf.get(config.SHUFFLE_ACCURATE_BLOCK_SKEWED_FACTOR) <= 0 &&
+      tracker.shuffleStatuses(shuffle.shuffleId).withMapStatuses(_.exists(_.isInstanceOf[HighlyCompressedMapStatus]))
+
+  def slots(context: SparkContext): Int =
+    context.maxNumConcurrentTasks(context.resourceProfileManager.defaultResourceProfile)
+
+  def executorsAndHeap(context: SparkContext): (Int, Long) =
+    (context.getExecutorIds().size, context.executorMemory.toLong << 20)
 
   def isWritten(shuffle: ShuffleDependency[_, _, _]): Boolean =
     tracker.getNumAvailableOutputs(shuffle.shuffleId) == shuffle.rdd.getNumPartitions

@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.{AtomicInteger, AtomicLong}
 import scala.collection.concurrent.TrieMap
 import scala.util.Random
 
+import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.shuffle.{ShuffleHandle, ShuffleReadMetricsReporter, ShuffleReader}
 import org.apache.spark.sql.internal.SQLConf
@@ -89,6 +90,12 @@ object UnreliableShuffle {
     val chosen = outputs.filter { case (output, map) => output != null && isChosen(map) }
     for ((output, map) <- chosen) tracker.unregisterMapOutput(shuffle, map, output.location)
     chosen.size
+  }
+
+  /** The blocks of a partition as the driver looks them up, if each of `maps` wrote these sizes. */
+  def reported(sizes: Array[Long], maps: Int): Int => Array[Long] = {
+    val kinds = Vector.tabulate(100)(map => MapStatus(SparkEnv.get.blockManager.blockManagerId, sizes, map.toLong))
+    partition => Array.tabulate(maps)(map => kinds(map % kinds.size).getSizeForBlock(partition))
   }
 
   def files: Set[String] =

@@ -1,0 +1,59 @@
+package unskew.choose
+
+import unskew.analyse.{Consumer, Input, Role, Step}
+import unskew.join.{ShuffledJoin, Side}
+
+/**
+ * What cutting an input takes. Costs are multiples of what Spark's own task spends on an ordinary row.
+ *
+ * @param hotRow what Spark's own task spends on a hot key's row
+ * @param passes what each of the jobs that run first spends on a row that is cut
+ * @param copiesPartner whether each piece meets each of the other side's, where both are cut
+ * @param makesRanges whether its rows are shuffled again, so that even one piece is cut
+ * @param makesFiles whether each piece is a file
+ * @param maySieve whether several pieces may read one block
+ */
+final case class Cure(
+    hotRow: Double = 1,
+    passes: Seq[Double] = Nil,
+    copiesPartner: Boolean = false,
+    makesRanges: Boolean = false,
+    makesFiles: Boolean = false,
+    maySieve: Boolean = true
+)
+
+object Cure {
+
+  /** A sample, a shuffle, and the totals. */
+  val Window: Seq[Double] = Seq(Limits.Counting, 0.7, Limits.Counting)
+
+  /** A count of the keys, and the gathering of the small ones. */
+  val Write: Seq[Double] = Seq(Limits.Counting, Limits.Reading)
+
+  def of(input: Input): Cure = {
+    val steps = input.cutSteps
+    val windows = steps.map(_.operator.role).collect { case Role.Window(window) => window }
+    // One key's rows all have the sort's prefix alike, so each comparison goes to memory for two whole rows.
+    val sorting = if (windows.exists(_.order.nonEmpty)) 1.5 else 0
+    val cure = Cure(1 + sorting + 0.5 * windows.size, steps.flatMap(passesOf))
+    input.consumer match {
+      case Consumer.Join(join, _) => cure.copy(copiesPartner = join.isInner)
+      case _: Consumer.Window => cure.copy(makesRanges = true)
+      case _: Consumer.Write => cure.copy(passes = Write, makesFiles = true)
+    }
+  }
+
+  private def passesOf(step: Step): Seq[Double] = step.operator.role match {
+    case Role.Join(join) => matching(join, join.sideOf(step.input))
+    case _: Role.Window => Window
+    // It does early what the task would have done.
+    case _: Role.Groups => Seq(0)
+    case _ => Nil
+  }
+
+  /** Without a predicate, the pass sorts next to nothing. */
+  private def matching(join: ShuffledJoin, side: Side): Seq[Double] =
+    if (join.needsFirstPass(side)) Seq(if (join.condition.isDefined) 1 else Limits.Counting)
+    else if (join.onlyTests && side == Side.Right) Seq(0)
+    else Nil
+}

@@ -1,0 +1,32 @@
+package unskew.choose
+
+/**
+ * What a stage runs on, and the sizes that Spark's settings give.
+ *
+ * Work is measured as a load: the bytes of a shuffle's compressed blocks, in which a row counts as at least `RowLoad`.
+ *
+ * @param taskMemory the bytes that a task may sort in while its executor is busy
+ * @param skewFactor a partition is hot if it has over so many times the median's load
+ */
+final case class Limits(slots: Int, taskMemory: Long, advisory: Long, smallestPiece: Long, skewFactor: Double) {
+
+  /** No smaller partition is hot. At Spark's defaults it is 16 MiB or a million rows, which take about a second. */
+  def floor: Double = advisory / 4.0
+
+  /** What starting a job takes. */
+  def jobLoad: Double = floor / 8
+
+  /** What starting a task takes. */
+  def taskLoad: Double = floor / 128
+}
+
+object Limits {
+  val RowLoad: Double = 16
+
+  /** Putting out a joined row costs a fraction of reading and sorting one. */
+  val PairLoad: Double = RowLoad / 8
+
+  /** Of a load, what it takes only to read its rows, or to count them. */
+  val Reading: Double = 0.2
+  val Counting: Double = 0.3
+}

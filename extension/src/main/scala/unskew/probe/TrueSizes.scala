@@ -1,0 +1,64 @@
+package unskew.probe
+
+import scala.collection.mutable
+
+import org.apache.spark.UnskewScheduler
+import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.execution.PartialMapperPartitionSpec
+
+import unskew.Refusal
+import unskew.analyse.Input
+import unskew.choose.{Layout, Limits, Loads, Runs}
+import unskew.tasks.ShuffleRead
+
+/** Over 2,000 partitions Spark's sizes are averages, in which no partition stands out. A few map outputs tell more. */
+object TrueSizes {
+  private val MapsForEach = 16
+  private val MinMaps = 3
+  private val MaxMaps = 32
+  private val MaxTasks = 64
+
+  /** The input's layout, after one job if it needs that. */
+  def apply(input: Input, limits: Limits): Layout = {
+    val (read, layout) = (input.read, input.read.layout)
+    def isHidden = UnskewScheduler.averagesBlocks(read.exchange.shuffleDependency) &&
+      new Loads(layout, limits).ofPartition.sum > limits.floor && input.obstacle.isEmpty
+    read.partitionId.filter(_ => isHidden).fold(layout) { partitionId =>
+      val count = math.max(MinMaps, math.min(MaxMaps, layout.maps / MapsForEach))
+      val maps = Runs.even(layout.maps, count).map(run => run(run.size / 2))
+      try corrected(layout, maps, read.once(this)(rowsIn(read, partitionId, maps, limits.slots)))
+      catch { case _: Refusal => layout }
+    }
+  }
+
+  /** From each partition's `rows` in the output of some `maps`. */
+  def corrected(layout: Layout, maps: Seq[Int], rows: Map[Int, Long]): Layout = {
+    val bytesOfRow = layout.bytes.toDouble / math.max(1, rows.values.sum)
+    // A key may lie in other map tasks alone. Its blocks are then unlike those that were read, and Spark's sizes stand.
+    val unseen = layout.partitionBytes.indices
+      .sortBy(-layout.partitionBytes(_))
+      .take(100)
+      .map { partition =>
+        val blocks = layout.blockBytes(partition)
+        val largestSeen = maps.map(blocks).max
+        partition -> blocks.iterator.filter(_ > 4 * largestSeen).sum
+      }
+      .toMap
+    val sizes = layout.partitionBytes.zipWithIndex.map { case (reported, partition) =>
+      val seen = (rows.getOrElse(partition, 0L) * bytesOfRow).toLong
+      Seq(math.min(1, reported), seen, unseen.getOrElse(partition, 0L)).max
+    }
+    if (rows.isEmpty) layout else layout.copy(partitionBytes = sizes)
+  }
+
+  private def rowsIn(read: ShuffleRead, partitionId: Expression, maps: Seq[Int], slots: Int): Map[Int, Long] = {
+    val runs = Runs.even(read.layout.partitionBytes.size, math.min(slots, MaxTasks) / maps.size)
+    val specs = for (map <- maps; run <- runs) yield PartialMapperPartitionSpec(map, run.start, run.end)
+    val counted = OwnJob.collect("measuring a shuffle's partitions", read.keysOf(Seq(partitionId), specs)) { (_, ids) =>
+      val rows = mutable.LongMap.empty[Long]
+      ids.map(_.getInt(0).toLong).foreach(id => rows(id) = rows.getOrElse(id, 0L) + 1)
+      rows.toVector
+    }
+    counted.flatten.groupBy(_._1).map { case (partition, counts) => partition.toInt -> counts.map(_._2).sum }
+  }
+}
