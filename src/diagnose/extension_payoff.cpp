@@ -5,10 +5,12 @@
 #include <ranges>
 #include <span>
 
+#include "base/units.h"
+
 namespace unskew {
 namespace {
 
-constexpr double kRowLoad = 16, kPairLoad = kRowLoad / 8, kMinPayoff = 1.25, kShareOfSkewFactor = 0.4;
+constexpr double kRowLoad = 16, kPairLoad = kRowLoad / 8, kMinPayoff = 1.25;
 constexpr int64_t kUnlimitedSlots = 1024;
 
 /// In multiples of what Spark's own task spends on an ordinary row.
@@ -70,11 +72,11 @@ double typical_partition(const StageView& view, const Finding& finding, std::spa
 int64_t planned_slots(const StageView& view) {
   const Settings& settings = view.settings;
   if (settings.extension_slots > 0) return settings.extension_slots;
-  const int64_t cores = view.stage.cores > 0 ? view.stage.cores : kAssumedCores;
-  const int64_t alive = std::max<int64_t>(1, cores / settings.task_cores);
+  const auto slots_of = [&](int64_t cores) { return scaled(cores, 1 / std::max(0.001, settings.task_cores)); };
+  const int64_t alive = std::max<int64_t>(1, slots_of(view.stage.cores > 0 ? view.stage.cores : kAssumedCores));
   if (!settings.allocates_dynamically) return alive;
   if (settings.max_executors >= INT32_MAX) return std::max(alive, kUnlimitedSlots);
-  return std::max(alive, settings.max_executors * (settings.executor_cores / settings.task_cores));
+  return std::max(alive, slots_of(std::max<int64_t>(0, settings.max_executors) * settings.executor_cores));
 }
 
 bool cut_would_pay(const StageView& view, const Finding& finding, int64_t slots) {
@@ -82,7 +84,8 @@ bool cut_would_pay(const StageView& view, const Finding& finding, int64_t slots)
   if (loads.empty()) return false;
   const double floor = static_cast<double>(view.settings.advisory_bytes) / 4;
   const double typical = typical_partition(view, finding, loads);
-  const double least_hot = std::max(floor, kShareOfSkewFactor * view.settings.skew_factor * typical);
+  const double factor = std::min(view.settings.skew_factor, std::max(1.5, 0.4 * view.settings.skew_factor));
+  const double least_hot = std::max(floor, factor * typical);
   const auto hot = static_cast<size_t>(std::ranges::count_if(loads, [&](double load) { return load > least_hot; }));
   const auto has_spilled = [](const Task* task) { return task->metrics.disk_spill_bytes > 0; };
   if (hot > 0 && std::ranges::any_of(view.tasks, has_spilled)) return true;

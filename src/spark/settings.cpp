@@ -80,7 +80,7 @@ constexpr std::array kEntries = {
     entry<&S::allocates_dynamically, parse_flag>("spark.dynamicAllocation.enabled"),
     entry<&S::max_executors, parse_integer>("spark.dynamicAllocation.maxExecutors"),
     entry<&S::executor_cores, parse_partition_count>("spark.executor.cores"),
-    entry<&S::task_cores, parse_partition_count>("spark.task.cpus"),
+    entry<&S::task_cores, parse_factor>("spark.task.cpus"),
 };
 
 }  // namespace

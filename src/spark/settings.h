@@ -113,7 +113,8 @@ struct Settings {
   int64_t extension_slots = 0;  ///< Zero means unset.
 
   bool allocates_dynamically = false;
-  int64_t max_executors = INT32_MAX, executor_cores = 1, task_cores = 1;
+  int64_t max_executors = INT32_MAX, executor_cores = 1;
+  double task_cores = 1;
 
   [[nodiscard]] NameMatcher names() const { return {case_sensitive}; }
 };

@@ -11,8 +11,10 @@ import org.apache.spark.{SparkConf, SparkContext, UnskewScheduler}
 final case class Cluster(conf: SparkConf, executors: Int, slots: Int, heapBytes: Long) {
   private val isLocal = conf.get("spark.master").matches("local(\\[.*)?")
 
+  private val taskCores = conf.getDouble("spark.task.cpus", 1)
+
   private val slotsOfExecutor: Int = {
-    val named = conf.getInt("spark.executor.cores", 1) / conf.getInt("spark.task.cpus", 1)
+    val named = (conf.getInt("spark.executor.cores", 1) / taskCores).toInt
     math.max(1, if (executors > 0 && slots > 0) slots / executors else named)
   }
 
@@ -28,7 +30,7 @@ final case class Cluster(conf: SparkConf, executors: Int, slots: Int, heapBytes:
           .map(_.trim.toLong)
           .filter(_ < Int.MaxValue)
           .fold(Cluster.UnlimitedSlots)(_ * slotsOfExecutor)
-    val allowed = conf.getLong("spark.cores.max", Int.MaxValue.toLong) / conf.getInt("spark.task.cpus", 1)
+    val allowed = (conf.getInt("spark.cores.max", Int.MaxValue) / taskCores).toInt.toLong
     Seq(1L, slots.toLong, math.min(wanted, allowed)).max.toInt
   }
 

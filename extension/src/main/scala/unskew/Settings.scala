@@ -43,9 +43,6 @@ object Settings {
   val RecordValuesKey: String = "spark.unskew.recordValues"
   val SlotsKey: String = "spark.unskew.slots"
 
-  /** AQE wants five times the median. Whether a cut pays is worked out here, so twice will do. */
-  private val ShareOfSkewFactor = 0.4
-
   private val WritesChoices =
     Seq[(String, Writes)]("auto" -> Writes.Auto, "true" -> Writes.Always, "false" -> Writes.Never)
 
@@ -59,7 +56,9 @@ object Settings {
     }
     def choice[T](key: String, choices: (String, T)*): Option[T] =
       checked(key, choices.map(_._1).mkString(", "), chosen(conf, key, choices))
-    def namedSlots = Try(conf.getConfString(SlotsKey, cluster.plannedSlots.toString).trim.toInt).toOption.filter(_ > 0)
+    def namedSlots = Option(conf.getConfString(SlotsKey, null)).fold(Option(cluster.plannedSlots)) { text =>
+      Try(text.trim.toInt).toOption.filter(_ > 0)
+    }
     for {
       mode <- choice[Mode](ModeKey, "fix" -> Mode.Fix, "observe" -> Mode.Observe, "off" -> Mode.Off)
       if mode != Mode.Off
@@ -77,7 +76,7 @@ object Settings {
         cluster.taskMemory,
         conf.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES),
         conf.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE),
-        conf.getConf(SQLConf.SKEW_JOIN_SKEWED_PARTITION_FACTOR) * ShareOfSkewFactor
+        Limits.skewFactorFrom(conf.getConf(SQLConf.SKEW_JOIN_SKEWED_PARTITION_FACTOR))
       )
     )
   }

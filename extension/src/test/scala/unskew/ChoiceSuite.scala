@@ -73,12 +73,14 @@ final class ChoiceSuite extends munit.FunSuite {
     assert(inOneRun.size > 16 && inOneRun.map(_.reread).sum < MiB, inOneRun)
   }
 
-  test("averaged sizes give way to a sample, but for blocks that it did not meet, and no partition becomes empty") {
-    val averaged = layout(Seq(1, 1, 0, 50), 1, maps = 10)
-    val lopsided =
-      averaged.copy(blockBytes = p => if (p == 3) 50 * MiB +: Array.fill(9)(0L) else averaged.blockBytes(p))
-    val sizes = TrueSizes.corrected(lopsided, Seq(2, 7), Map(0 -> 300L, 5 -> 100L)).partitionBytes
-    assertEquals(sizes.take(6), Vector(averaged.bytes * 3 / 4, 1, 0, 50 * MiB, 1, averaged.bytes / 4))
+  test("an averaged size is put right by the sampled outputs, stands if it is not in them, and never becomes nothing") {
+    val reported = Vector(100L, 100, 0, 0, 100).padTo(200, 0L)
+    val sizes = TrueSizes.corrected(layout(Seq(1, 1, 0, 50), 1), Map(0 -> 50L, 4 -> 10L), reported).partitionBytes
+    assertEquals(sizes.take(6), Vector(5 * MiB / 2, 1, 0, 50 * MiB, MiB / 2, MiB))
+  }
+
+  test("a lowered skew factor makes no ordinary partition hot, unless it does so for AQE too") {
+    assertEquals(Seq(10.0, 5, 2, 0.5).map(Limits.skewFactorFrom), Seq(4.0, 2, 1.5, 0.5))
   }
 
   private val clusters = Seq[(String, Map[String, String], Int, Int, Int)](
@@ -102,6 +104,13 @@ final class ChoiceSuite extends munit.FunSuite {
       0,
       0,
       200
+    ),
+    (
+      "more than the cores, if a task takes half of one",
+      Map("executor.instances" -> "3", "task.cpus" -> "0.5"),
+      0,
+      0,
+      6
     ),
     ("many, if it has no limit", Map("dynamicAllocation.enabled" -> "true"), 1, 4, 1024),
     (

@@ -29,4 +29,7 @@ object Limits {
   /** Of a load, what it takes only to read its rows, or to count them. */
   val Reading: Double = 0.2
   val Counting: Double = 0.3
+
+  /** AQE wants five times the median. Whether a cut pays is worked out here, so twice will do. */
+  def skewFactorFrom(aqe: Double): Double = math.min(aqe, math.max(1.5, 0.4 * aqe))
 }

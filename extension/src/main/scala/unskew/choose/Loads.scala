@@ -49,6 +49,7 @@ final class Loads(val layout: Layout, limits: Limits, pairs: Pairs = Pairs()) {
     }
     pairs.counted.get(partition) match {
       case Some(counted) =>
+        require(counted.map(_._1.size).sum == maps.size, "the counted runs would leave map tasks out")
         val each = counted.map { case (writers, made) => blocks(writers, made) }
         Runs.packed(each.map(_.load).toArray, target).map { run =>
           blocks(counted(run.head)._1.head to counted(run.last)._1.last, run.map(counted(_)._2).sum)

@@ -64,9 +64,10 @@ final class Explosions private (join: ShuffledJoin, sides: Map[Side, (Input, Loa
     val usual = smaller.partitionBytes(typical) * smaller.rowsPerByte
     val more = smaller.partitionBytes(partition) * smaller.rowsPerByte - usual
     val mostPairs = more * larger.partitionBytes(partition) * larger.rowsPerByte
-    more > Seq(KeyCounts.MinRepeats.toDouble, usual / 4, 4 * math.sqrt(usual)).max &&
-    mostPairs * Limits.PairLoad > math.max(limits.floor, fairShare)
+    more > Seq(KeyCounts.MinRepeats.toDouble, usual / 4, 4 * math.sqrt(usual)).max && matters(mostPairs)
   }
+
+  private def matters(pairs: Double): Boolean = pairs * Limits.PairLoad > math.max(limits.floor, fairShare)
 
   private def find(): Map[Side, Pairs] = {
     val specs = if (partitions.isEmpty || limits.slots == 1) Nil else counted
@@ -74,7 +75,10 @@ final class Explosions private (join: ShuffledJoin, sides: Map[Side, (Input, Loa
     val frequent = if (specs.isEmpty) Nil else collect(small, specs)((_, keys) => KeyCounts.frequent(keys, perTask))
     val keysOf = frequent.flatten.toMap.groupBy { case (key, _) => (key >> 32).toInt }
     def repeats(partition: Int) = keysOf.get(partition).fold(0.0)(_.values.map(rows => rows.toDouble * rows).sum)
-    val suspects = partitions.filter(keysOf.contains).filter(repeats(_) > 2 * repeats(typical))
+    // As if the larger side had those keys as often, for its size.
+    def mayMatter(partition: Int) = settings.looksForExplosions.isDefined || loads(small.other).isHot(partition) ||
+      matters(repeats(partition) * larger.rows / math.max(1, smaller.rows))
+    val suspects = partitions.filter(keysOf.contains).filter(repeats(_) > 2 * repeats(typical)).filter(mayMatter)
     if (suspects.isEmpty) Map.empty else pairsIn(suspects.sortBy(repeats).takeRight(Explosions.MaxSuspects), keysOf)
   }
 
@@ -131,7 +135,9 @@ object Explosions {
       right <- inputOf(join.input(Side.Right)).toList if Seq(left, right).forall(_._1.obstacle.isEmpty)
       explosions = new Explosions(join, Map(Side.Left -> left, Side.Right -> right), settings)
       (side, pairs) <-
-        try left._1.read.once(join.operator.canonicalized)(explosions.find())
+        try
+          left._1.read
+            .once(right._1.read.exchange.shuffleDependency.shuffleId -> join.operator.canonicalized)(explosions.find())
         catch { case _: Refusal => Nil }
     } yield side.of(left, right)._1 -> pairs
   }.toMap

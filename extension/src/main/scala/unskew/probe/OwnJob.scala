@@ -22,10 +22,12 @@ object OwnJob {
   /** One result for each partition. They travel in Java's serialization, so Kryo need not know their classes. */
   def collect[A, B: ClassTag](purpose: String, input: RDD[A])(result: (Int, Iterator[A]) => B): IndexedSeq[B] = {
     val packed = run(input.context, purpose) {
-      discreetly(input.mapPartitionsWithIndex((index, rows) => Iterator(pack(result(index, rows))))).collect()
+      UnskewScheduler.firsts(
+        discreetly(input.mapPartitionsWithIndex((index, rows) => Iterator(pack(result(index, rows)))))
+      )
     }
     val serializer = SparkEnv.get.closureSerializer.newInstance()
-    packed.toVector.map(bytes => serializer.deserialize[B](ByteBuffer.wrap(bytes), getClass.getClassLoader))
+    packed.map(bytes => serializer.deserialize[B](ByteBuffer.wrap(bytes), getClass.getClassLoader))
   }
 
   /** Its name keeps the UI's reader, and `unskew diagnose`, from taking its stages for the query's. */

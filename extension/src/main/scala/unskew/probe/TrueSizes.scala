@@ -26,29 +26,24 @@ object TrueSizes {
     read.partitionId.filter(_ => isHidden).fold(layout) { partitionId =>
       val count = math.max(MinMaps, math.min(MaxMaps, layout.maps / MapsForEach))
       val maps = Runs.even(layout.maps, count).map(run => run(run.size / 2))
-      try corrected(layout, maps, read.once(this)(rowsIn(read, partitionId, maps, limits.slots)))
+      def reported = UnskewScheduler.partitionBytes(read.exchange.shuffleDependency, maps)
+      try corrected(layout, read.once(this)(rowsIn(read, partitionId, maps, limits.slots)), reported)
       catch { case _: Refusal => layout }
     }
   }
 
-  /** From each partition's `rows` in the output of some `maps`. */
-  def corrected(layout: Layout, maps: Seq[Int], rows: Map[Int, Long]): Layout = {
-    val bytesOfRow = layout.bytes.toDouble / math.max(1, rows.values.sum)
-    // A key may lie in other map tasks alone. Its blocks are then unlike those that were read, and Spark's sizes stand.
-    val unseen = layout.partitionBytes.indices
-      .sortBy(-layout.partitionBytes(_))
-      .take(100)
-      .map { partition =>
-        val blocks = layout.blockBytes(partition)
-        val largestSeen = maps.map(blocks).max
-        partition -> blocks.iterator.filter(_ > 4 * largestSeen).sum
-      }
-      .toMap
-    val sizes = layout.partitionBytes.zipWithIndex.map { case (reported, partition) =>
-      val seen = (rows.getOrElse(partition, 0L) * bytesOfRow).toLong
-      Seq(math.min(1, reported), seen, unseen.getOrElse(partition, 0L)).max
-    }
-    if (rows.isEmpty) layout else layout.copy(partitionBytes = sizes)
+  /**
+   * Each partition's size is put right by as much as it is wrong in some map outputs. One that is not in those keeps it.
+   *
+   * @param rows of each partition in those outputs
+   * @param reported their bytes, by Spark's averages
+   */
+  def corrected(layout: Layout, rows: Map[Int, Long], reported: IndexedSeq[Long]): Layout = {
+    val bytesOfRow = reported.sum.toDouble / math.max(1, rows.values.sum)
+    layout.copy(partitionBytes = layout.partitionBytes.zipWithIndex.map { case (bytes, partition) =>
+      if (reported(partition) == 0 || bytes == 0) bytes
+      else math.max(1, math.round(rows.getOrElse(partition, 0L) * bytesOfRow / reported(partition) * bytes))
+    })
   }
 
   private def rowsIn(read: ShuffleRead, partitionId: Expression, maps: Seq[Int], slots: Int): Map[Int, Long] = {

@@ -45,10 +45,14 @@ final class RecordSkew(skews: Seq[Skew], settings: Settings) {
     val bySize = new Loads(layout, limits)
     def stalls(partition: Int) = bySize.ofPartition(partition) > Payoff.MinGain * fairShare
     val hot = layout.partitionBytes.indices.filter(bySize.isHot).sortBy(-layout.partitionBytes(_))
-    val skewed = hot.filter(partition => found.isDefined || layout.splitByAqe(partition) || stalls(partition))
+    val cured = found.filter(_.obstacle.isEmpty).fold(Set.empty[Int])(_.cut.cutPartitions)
+    // Beside those that are cut, the others do not hold the stage up.
+    val skewed = hot.filter { partition =>
+      if (cured.nonEmpty) cured(partition)
+      else found.isDefined || layout.splitByAqe(partition) || (skews.forall(_.obstacle.isDefined) && stalls(partition))
+    }
 
     val isNeedless = found.flatMap(_.obstacle).exists(_.isInstanceOf[Reason.Needless])
-    val cured = found.filter(_.obstacle.isEmpty).fold(Set.empty[Int])(_.cut.cutPartitions)
 
     def record(partition: Option[Int], top: Seq[(UnsafeRow, Double)]): SkewRecord = {
       val outcome =
@@ -73,9 +77,7 @@ final class RecordSkew(skews: Seq[Skew], settings: Settings) {
     else {
       val isSampled = key.nonEmpty && (!isNeedless || skewed.exists(layout.splitByAqe))
       val top = if (isSampled) topKeys(read, layout, key, skewed) else Map.empty[Int, Seq[(UnsafeRow, Double)]]
-      // Beside those that are cut, the others do not hold the stage up.
-      val told = if (skewed.exists(cured)) skewed.filter(cured) else skewed
-      told.take(RecordSkew.MaxRecords).map(number => record(Some(number), top.getOrElse(number, Nil)))
+      skewed.take(RecordSkew.MaxRecords).map(number => record(Some(number), top.getOrElse(number, Nil)))
     }
   }
 

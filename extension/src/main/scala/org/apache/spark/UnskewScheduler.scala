@@ -20,6 +20,13 @@ object UnskewScheduler {
       sizes
     }
 
+  /** The size of each partition in the output of these map tasks. */
+  def partitionBytes(shuffle: ShuffleDependency[_, _, _], maps: Seq[Int]): IndexedSeq[Long] = {
+    val outputs =
+      tracker.shuffleStatuses(shuffle.shuffleId).withMapStatuses(all => maps.flatMap(map => Option(all(map))))
+    (0 until shuffle.partitioner.numPartitions).map(partition => outputs.map(_.getSizeForBlock(partition)).sum)
+  }
+
   /** Over 2,000 partitions, a map task reports one average for all but its huge blocks, unless it is told otherwise. */
   def averagesBlocks(shuffle: ShuffleDependency[_, _, _]): Boolean =
     shuffle.rdd.context.conf.get(config.SHUFFLE_ACCURATE_BLOCK_SKEWED_FACTOR) <= 0 &&
@@ -35,11 +42,19 @@ object UnskewScheduler {
     tracker.getNumAvailableOutputs(shuffle.shuffleId) == shuffle.rdd.getNumPartitions
 
   /** Runs a shuffle's map tasks, and waits for them. */
-  def write[K, V, C](shuffle: ShuffleDependency[K, V, C]): Unit = {
-    val job = shuffle.rdd.context.submitMapStage(shuffle)
+  def write[K, V, C](shuffle: ShuffleDependency[K, V, C]): Unit = await(shuffle.rdd.context.submitMapStage(shuffle))
+
+  /** The first element of each partition. */
+  def firsts(rdd: RDD[Array[Byte]]): IndexedSeq[Array[Byte]] = {
+    val results = new Array[Array[Byte]](rdd.getNumPartitions)
+    await(rdd.context.submitJob[Array[Byte], Array[Byte], Unit](rdd, _.next(), results.indices, results.update, ()))
+    results.toVector
+  }
+
+  /** Spark's own `collect` would leave its job running if the thread were interrupted. */
+  private def await(job: FutureAction[_]): Unit =
     try ThreadUtils.awaitReady(job, Duration.Inf).value.foreach(_.get)
     finally if (!job.isCompleted) job.cancel()
-  }
 
   def preferredLocations(rdd: RDD[_], partition: Int): Seq[String] =
     rdd.context.getPreferredLocs(rdd, partition).map(_.toString)
