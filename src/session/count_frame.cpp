@@ -20,7 +20,9 @@ namespace {
 
 enum Tag : uint8_t { by_key, by_key_and_slice, by_bucket, by_slice };
 
-constexpr int64_t kRowsPerWeight = 2048;
+/// After so many of a task's rows, the weight grows by one. A large input has enough rows in a sparser sample.
+constexpr int64_t kRowsPerWeight = 2048, kRowsPerWeightIfLarge = 128;
+constexpr int64_t kLargeBytes = 64 * kMiB;
 constexpr int64_t kMaxWeight = 1000;
 constexpr int64_t kMaxSlices = 2048;
 constexpr size_t kMaxKeysWithSplits = 100;
@@ -52,10 +54,12 @@ Probe sampled_rows(const SparkFrame& frame, const std::vector<KeyColumn>& key, c
   std::vector<std::string> columns = for_each_key_part(key, "{1} AS {0}");
   columns.append_range(std::array<std::string, 2>{"monotonically_increasing_id() AS id",
                                                   is_among_sql(key, options.also_count) + " AS asked"});
+  const bool is_large = frame.is_scan && !frame.is_filtered && frame.estimated_bytes >= kLargeBytes;
   // The id is the task's number, and then 33 bits of the row's position in it.
   const std::string weight = options.sample_fraction
                                  ? std::to_string(std::max(1LL, std::llround(1 / *options.sample_fraction)))
-                                 : fmt::format("least({}, 1 + (id & 8589934591) div {})", kMaxWeight, kRowsPerWeight);
+                                 : fmt::format("least({}, 1 + (id & 8589934591) div {})", kMaxWeight,
+                                               is_large ? kRowsPerWeightIfLarge : kRowsPerWeight);
   return frame.rows.select(columns)
       .select({"*", fmt::format("CAST(if(asked, 1, {}) AS bigint) AS w", weight), "shiftright(id, 33) AS task"})
       .where("pmod(hash(id), w) = 0");
