@@ -45,8 +45,8 @@ bool could_cure(const StageView& view, const Finding& finding) {
   }
   if (!site.input) return false;
   const ShuffleInput& input = view.plan.inputs[*site.input];
-  return may_be_cut(view.plan, input) && !keeps_its_files(view.plan, input, view.settings) &&
-         may_be_sieved(finding, input);
+  return input.producer != nullptr && may_be_cut(view.plan, input) &&
+         !keeps_its_files(view.plan, input, view.settings) && may_be_sieved(finding, input);
 }
 
 /// The log's own extensions stay. They go into a shell's command, so anything but names of classes is left to the user.
