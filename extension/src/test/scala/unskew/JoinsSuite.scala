@@ -45,6 +45,10 @@ final class JoinsSuite extends ShapesSuite with AdaptiveSparkPlanHelper {
   cures("joins in a row", "FROM hot JOIN even USING (k) LEFT JOIN also USING (k) SELECT *")
   cures("an aggregated side", "FROM hot JOIN (SELECT k, avg(even) FROM even GROUP BY k) USING (k) SELECT *")
   cures(
+    "a side that is aggregated in the join's own stage",
+    "FROM hot FULL JOIN (SELECT k % 999 AS k, avg(even), first(even) FROM even GROUP BY 1) USING (k) SELECT *"
+  )
+  cures(
     "a predicate on the other side's sum of doubles",
     "FROM hot FULL JOIN (SELECT k + 1 AS j, sum(even / 4) AS s FROM even GROUP BY k) ON k = j AND hot > s SELECT *"
   )

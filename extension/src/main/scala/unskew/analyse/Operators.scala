@@ -65,8 +65,8 @@ object Operators {
     def streams(onRetry: Repeats.Rule, needs: => Seq[Requirement] = Nil) =
       new Operator(Role.Streams(plan.children.head), onRetry, needs)
     def mixes(onRetry: Repeats.Rule, needs: => Seq[Requirement] = Nil) = new Operator(Role.Mixes, onRetry, needs)
-    def opaque(onRetry: Repeats.Rule) =
-      new Operator(Role.Opaque, onRetry, Seq(Everything.or(Reason.UnknownStep(plan.nodeName))))
+    def everything = Seq(Everything.or(Reason.UnknownStep(plan.nodeName)))
+    def opaque(onRetry: Repeats.Rule) = new Operator(Role.Opaque, onRetry, everything)
     def same = Repeats.asItsInput(plan)
     def oneTask = OneTask.or(Reason.OneTask)
     def keyOrder = KeyOrder.or(Reason.OrderOfKey)
@@ -100,6 +100,9 @@ object Operators {
         new Operator(Role.Window(shuffled), Repeats.window(window), shuffled.needs)
       case Regroup(regroup) =>
         new Operator(Role.Groups(regroup), Repeats.aggregate(regroup.operator), oneTask +: regroup.needs)
+      // It merges what a shuffle has gathered, and may be a join's other side.
+      case merging: BaseAggregateExec if Regroup.isKnown(merging) =>
+        new Operator(Role.Source, Repeats.aggregate(merging), everything)
 
       case _: UnionExec => mixes(Repeats.union(plan))
       case coalesce: CoalesceExec =>

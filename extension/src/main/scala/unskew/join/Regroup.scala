@@ -103,7 +103,7 @@ object Regroup {
     case _ => None
   }
 
-  private def isKnown(aggregate: BaseAggregateExec): Boolean =
+  def isKnown(aggregate: BaseAggregateExec): Boolean =
     !aggregate.isStreaming && aggregate.expressions.forall(_.deterministic) && (aggregate match {
       case _: HashAggregateExec | _: ObjectHashAggregateExec | _: SortAggregateExec => true
       case _ => false
