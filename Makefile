@@ -22,7 +22,7 @@ SECONDS_EACH ?= 600
 FORMATTED = $(shell find examples extension/src src tests -name '*.cpp' -o -name '*.h' -o -name '*.java')
 
 .SILENT:
-.PHONY: build jar jars wheel demo test python-test long-test unit-test library-test extension-test fuzz fuzzers $(FUZZERS) lint standalone format bench fixtures clean
+.PHONY: build jar jars wheel demo test spark-test package-test chosen-test long-test unit-test library-test extension-test fuzz fuzzers $(FUZZERS) lint standalone format bench fixtures clean
 
 build: $(ENV)/.ready jar
 	$(TOOLS) cmake --preset $(PRESET) --log-level=WARNING
@@ -48,11 +48,17 @@ demo: build
 # Through Spark Connect, `test` runs a few of the package's files, and `long-test` runs all.
 ON_CONNECT = $(if $(filter 3.5,$(SPARK))$(PYTEST_ARGS),true,$(PYTHON) -m pytest --connect)
 
-test: unit-test library-test $(if $(PYTEST_ARGS),,extension-test) python-test
+test: unit-test library-test $(if $(PYTEST_ARGS),chosen-test,extension-test spark-test package-test)
 
-python-test: build $(SPARK_ENV)/.ready
+spark-test: build
+	$(PYTHON) -m pytest tests/spark
+
+package-test: build
+	$(PYTHON) -m pytest tests/cli tests/package
+	$(ON_CONNECT) tests/package/test_manual.py tests/package/test_profile.py
+
+chosen-test: build
 	$(PYTHON) -m pytest $(PYTEST_ARGS)
-	$(ON_CONNECT) tests/package/test_groups.py tests/package/test_manual.py tests/package/test_profile.py
 
 long-test: build $(SPARK_ENV)/.ready
 	MAVEN_OPTS="$(TRUST)" $(PYTHON) -m pytest $(or $(PYTEST_ARGS),tests/long)

@@ -167,7 +167,7 @@
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
           <argLine>
-            -Xmx3g -XX:TieredStopAtLevel=${jit.level} -XX:+UseParallelGC -XX:ReservedCodeCacheSize=400m
+            -Xmx3g -XX:TieredStopAtLevel=${jit.level} -XX:+UseParallelGC -Xms2g -XX:MetaspaceSize=400m -XX:ReservedCodeCacheSize=400m
             --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
             --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED
             --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED

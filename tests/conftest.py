@@ -6,8 +6,18 @@ import pytest
 from scenarios.session import local_spark
 from scenarios.tables import write_tables
 
-# For many small queries, the JVM's optimizing compiler costs more than it saves.
-os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC")
+# Many small queries would spend more on the JVM's optimizing compiler, on clearing pages of memory and on a shuffle
+# file for each partition than on their rows.
+os.environ.setdefault(
+    "JAVA_TOOL_OPTIONS",
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC"
+    " -Dspark.buffer.pageSize=1m -Dspark.shuffle.sort.bypassMergeThreshold=0",
+)
+# Spark's own classes need no verifying, and the Scala tests verify the extension's.
+os.environ.setdefault(
+    "SPARK_SUBMIT_OPTS",
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-PrintWarnings -XX:MetaspaceSize=256m",
+)
 
 
 def pytest_addoption(parser):

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -52,3 +52,8 @@ def local_spark(name: str, settings: Mapping[str, str]) -> Iterator[SparkSession
         # The first application's settings become system properties, which later ones would inherit.
         for key in chosen:
             system.clearProperty(key)
+
+
+def with_ui(name: str, port: int) -> AbstractContextManager[SparkSession]:
+    ui = {"spark.ui.enabled": "true", "spark.ui.port": str(port), "spark.executor.heartbeatInterval": "1s"}
+    return local_spark(name, SCALED_SETTINGS | ui | {"spark.sql.execution.interruptOnCancel": "true"})

@@ -13,6 +13,8 @@ object LocalSpark {
       "spark.master" -> "local[2]",
       "spark.driver.host" -> "127.0.0.1",
       "spark.ui.enabled" -> "false",
+      "spark.buffer.pageSize" -> "256k",
+      "spark.shuffle.sort.bypassMergeThreshold" -> "0",
       "spark.shuffle.compress" -> "false",
       "spark.hadoop.fs.file.impl" -> classOf[QuickFiles].getName,
       "spark.sql.artifact.isolation.enabled" -> "false",

@@ -40,7 +40,6 @@ final class DifferentialSuite extends munit.FunSuite {
     "spark.buffer.pageSize" -> "64k",
     "spark.broadcast.compress" -> "false",
     "spark.broadcast.blockSize" -> "64k",
-    "spark.shuffle.sort.bypassMergeThreshold" -> "0",
     "spark.shuffle.checksum.enabled" -> "false",
     "spark.locality.wait" -> "0",
     "spark.sql.analyzer.failAmbiguousSelfJoin" -> "false",
