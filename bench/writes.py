@@ -115,7 +115,7 @@ def run(work: Path) -> list[bool]:
     work.mkdir(parents=True, exist_ok=True)
     extensions = ",".join(each["spark.sql.extensions"] for each in (DELTA_SETTINGS, SESSION))
     settings = SETTINGS | DELTA_SETTINGS | SESSION | {"spark.sql.extensions": extensions}
-    settings |= fetching(work, DELTA)
+    settings |= fetching(work, DELTA) | {"spark.unskew.slots": str(REPLAY_CORES)}
     with local_spark("tables", settings) as spark:
         shutil.rmtree(work / "tables", ignore_errors=True)
         write_tables(spark, work / "tables", ROWS)
