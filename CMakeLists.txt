@@ -41,6 +41,10 @@ unskew_layer(session USES unskew::profile unskew::remedy)
 unskew_layer(workflow USES unskew::diagnose unskew::eventlog unskew::server unskew::session)
 unskew_layer(bridge USES unskew::report unskew::workflow PRIVATE nlohmann_json::nlohmann_json)
 unskew_layer(cli USES unskew::bridge PRIVATE CLI11::CLI11)
+# A log decides the shape of a plan, so the layers that walk plans check every index. They have no hot loop.
+foreach(layer model diagnose report server workflow)
+  target_compile_definitions(unskew_${layer} PRIVATE _GLIBCXX_ASSERTIONS)
+endforeach()
 target_compile_definitions(unskew_cli PRIVATE UNSKEW_VERSION="${PROJECT_VERSION}")
 
 add_executable(unskew src/main.cpp)

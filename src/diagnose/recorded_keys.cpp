@@ -40,8 +40,7 @@ void name_recorded_keys(const StagePlan& plan, Finding& finding) {
     const bool is_blamed =
         &input == &plan.inputs[*site.input] || (site.side == Side::both && consumer_of(plan, input) == site.join);
     if (!is_blamed) continue;
-    add_recorded_keys(input, site.side.transform([&](Side) { return side_of(*plan.plan, site.join, input.node); }),
-                      keys);
+    add_recorded_keys(input, site.side == Side::both ? side_of(*plan.plan, site.join, input.node) : site.side, keys);
   }
   std::ranges::stable_sort(keys, std::greater{}, &BlamedKey::share);
   if (!keys.empty() && keys.front().values.empty()) {
