@@ -31,6 +31,16 @@ void refuse_other_formats(std::string_view head) {
   }
 }
 
+/// Comments and Markdown's fences above the first object do not make it CSV. The reader then names them.
+bool is_json_lines(std::string_view head) {
+  for (const std::string_view piece : lines_of(head, '\n')) {
+    const std::string_view line = trim(piece);
+    if (!line.empty() && !line.starts_with('#') && !line.starts_with("//") && !line.starts_with("```"))
+      return line.starts_with('{');
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string Field::name() const { return join(path, "."); }
@@ -59,7 +69,7 @@ std::optional<DataFile> describe_file(const File& file, std::span<const std::str
   if (content.empty()) return std::nullopt;
   refuse_other_formats(content);
 
-  DataFile described = content.starts_with('{') ? describe_json_lines(file, wanted) : describe_csv(file, head, wanted);
+  DataFile described = is_json_lines(content) ? describe_json_lines(file, wanted) : describe_csv(file, head, wanted);
   if (is_compressed) {
     described.is_splittable = false;
     described.indivisible_bytes = file.size_bytes;

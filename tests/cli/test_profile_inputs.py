@@ -152,6 +152,8 @@ def test_folders_globs_and_partition_columns(tmp_path):
         (CSV.encode("utf-16"), "customer", "UTF-16"),
         (gzip.compress(CSV.encode())[:-20], "id", "ends inside its gzip data"),
         ('{"k": 1}\n{"k": \n', "k", "this line is not one JSON object"),
+        ('# Exported\n\n{"k": 1}\n', "k", "as each line of JSON Lines must be: # Exported"),
+        ('```json\n{"k": 1}\n```\n', "k", "as each line of JSON Lines must be: ```json"),
         ('[{"k": 1}]', "k", "one JSON array"),
         ('{"k": [1]}', "k", "profile it through Spark"),
         ("", "k", "is empty"),
@@ -160,7 +162,7 @@ def test_folders_globs_and_partition_columns(tmp_path):
         ('{"k": 1, "v": 1.e}', "k", "a malformed or huge number"),
         (b"BZh1\0", "k", "bzip2"),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_what_cannot_be_read_is_named(content, key, message, tmp_path):
     assert message in refusal("profile", saved(tmp_path, "data", content), "--key", key)
