@@ -87,6 +87,7 @@ std::string why_unconfirmed(const ShuffledSide& side, const CountedSide& counted
     return fmt::format("the data has changed: the job had {} here, and now there are {}", unskew::counted(*then, "row"),
                        format_exact(profile.rows));
   }
+  if (!side.shuffle) return "this side is not shuffled, so no task's rows can be matched with the counts";
   return "no task's rows match the counts, so the data may have changed since the run";
 }
 

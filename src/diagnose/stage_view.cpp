@@ -21,6 +21,12 @@ bool StageView::joins_rdds() const {
   return !stage.query && (stage.cogroups || (producers.size() == 1 && is_join(producers.front())));
 }
 
+bool StageView::joins_buckets() const {
+  const auto is_bucketed = [&](NodeId scan) { return plan[scan].as<SourceSpec>().is_bucketed; };
+  return !plan.nodes_of(NodeKind::shuffled_join).empty() &&
+         std::ranges::any_of(plan.nodes_of(NodeKind::scan), is_bucketed);
+}
+
 bool StageView::was_split_by_aqe() const {
   return std::ranges::any_of(plan.inputs, [](const ShuffleInput& input) { return input.skewed_partitions > 0; });
 }

@@ -22,6 +22,7 @@ struct StageView {
   /// Whether the tasks' loads come from a partitioner, and not from how the source is split.
   [[nodiscard]] bool reads_shuffle() const;
   [[nodiscard]] bool joins_rdds() const;
+  [[nodiscard]] bool joins_buckets() const;
   [[nodiscard]] bool was_split_by_aqe() const;
 
   /// Whether it has a window whose time for a key is its rows times a frame's.

@@ -146,6 +146,7 @@ SourceSpec parse_source(const PlanNode& node, NodeRole role) {
   if (std::ranges::all_of(relation, is_in_name)) spec.jdbc_table = relation;
   if (node.scan || (role == NodeRole::table_scan && node.name.contains(' ')))
     spec.table = node.name.substr(node.name.rfind(' ') + 1);
+  spec.is_bucketed = node.text.contains("Bucketed: true");
   if (node.scan) spec.partition_filters = first_list_in(node.scan->partition_filters);
   return spec;
 }

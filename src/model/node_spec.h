@@ -78,7 +78,8 @@ struct SourceSpec {
   std::string table;  ///< Empty if it has no name in a catalog.
   std::vector<Expr> columns, partition_filters;
   SourceSystem system = SourceSystem::other;
-  std::string jdbc_table;  ///< Empty if it is a query.
+  std::string jdbc_table;    ///< Empty if it is a query.
+  bool is_bucketed = false;  ///< Whether each task reads one bucket.
 };
 
 struct WriteSpec {

@@ -21,8 +21,7 @@ std::string by_hand(Operator op) {
            "less of each value";
   if (op == Operator::window) {
     return "by hand: for a total over the whole key, use a groupBy and join it back. These change the result: filter "
-           "the hot "
-           "key out, or partition the window by a further column";
+           "the hot key out, or partition the window by a further column";
   }
   return "by hand: treat the hot key's rows apart, and add them with a union";
 }
@@ -38,8 +37,7 @@ std::string general_advice(const Finding& finding, const Stage& stage) {
     return "equal sort keys share a partition; add a column that breaks their ties, such as an id, to the order";
   if (finding.site.op == Operator::window && finding.site.key_columns.empty()) {
     return "for a total over all rows, use an aggregate and join it back. A partitioning key would spread the work "
-           "too, "
-           "but changes the result";
+           "too, but changes the result";
   }
   if (!stage.query)
     return "prefer reduceByKey or aggregateByKey to groupByKey, which shrink a hot key before the shuffle; or use "
@@ -94,12 +92,13 @@ bool is_fit_for_code(const BlamedKey& key, bool is_of_join) {
   return false;
 }
 
-/// Only the best remedy keeps its code, and only if the log and the data told all that it names.
+/// Only the best remedy keeps its code, and only if the log and the data told all that it names. The job as it is needs
+/// none, and may have what no remedy can write, such as a sliding frame.
 void trim_code(Advice& advice, bool knows_values, bool knows_query) {
   for (Remedy& remedy : std::array{std::span(advice.remedies), std::span(advice.rejected)} | std::views::join) {
     const bool lacks_values =
         knows_values ? std::ranges::contains(remedy.hot_keys, KeyText()) : !remedy.hot_keys.empty();
-    if (&remedy != advice.remedies.data() || lacks_values || !knows_query) remedy.rewrite.reset();
+    if (&remedy != advice.remedies.data() || remedy.is_none() || lacks_values || !knows_query) remedy.rewrite.reset();
     if (lacks_values) remedy.hot_keys.clear();
   }
 }
@@ -107,9 +106,7 @@ void trim_code(Advice& advice, bool knows_values, bool knows_query) {
 void explain_stand_ins(bool is_sql, Advice& advice) {
   const Remedy& best = advice.remedies.front();
   for (const CodeInput& input : advice.inputs) {
-    if (best.is_none() || !best.rewrite || !best.settings.empty() ||
-        (input.name != "df" && !input.name.ends_with("_df")))
-      continue;
+    if (!best.rewrite || !best.settings.empty() || (input.name != "df" && !input.name.ends_with("_df"))) continue;
     advice.notes.push_back(fmt::format("{} stands for the rows that reach this step: {}", input.name,
                                        is_sql ? "make it a view of them" : "put your DataFrame there"));
   }

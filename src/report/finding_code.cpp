@@ -35,7 +35,7 @@ std::optional<std::string> code_of(const Finding& finding, Language language) {
   if (finding.suggestion) return code_of(*finding.suggestion, language);
   if (!finding.fix) return std::nullopt;
   const Remedy& best = finding.fix->remedies.front();
-  if (best.is_none() || !best.rewrite) return std::nullopt;
+  if (!best.rewrite) return std::nullopt;
   // The plan lists the columns that the query uses, unless it cuts the list short.
   const auto lists_columns = [](const ShuffledSide& side) { return !side.columns.empty(); };
   const bool knows_columns = !finding.inputs.empty() && std::ranges::all_of(finding.inputs, lists_columns);

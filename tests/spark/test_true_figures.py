@@ -1,5 +1,7 @@
 """Reports whose figures and advice are checked against the job that they describe."""
 
+import functools
+
 import pytest
 from pyspark.sql import functions as F
 
@@ -89,3 +91,29 @@ def test_a_result_may_take_its_columns_name(root, tmp_path):
         report = " ".join(run("diagnose", tmp_path, *options).stdout.split())
         assert "there is " not in report
         assert "filter the hot key out" not in report.partition("change the result")[0]
+
+
+def test_a_window_whose_frame_no_code_can_repeat_gets_no_code(root, tmp_path):
+    columns = "url", "sum(id) OVER (PARTITION BY user ORDER BY id ROWS 2 PRECEDING) total"
+    fix = logged(root, tmp_path, lambda events, **_: events.selectExpr(*columns))["fix"]
+    assert (fix["name"], fix["code"]) == ("none", None)
+
+
+def test_a_hot_bucket_is_named_and_its_setting_lets_aqe_split_it(root, tmp_path):
+    def job(spark, users, settings=(), **_):
+        for setting in settings:
+            spark.conf.set(*setting.split("="))
+        spark.sql(f"""CREATE TABLE bucketed (id long, user string, url string) USING parquet
+            CLUSTERED BY (user) INTO 61 BUCKETS LOCATION '{tmp_path / "table"}'""")
+        return spark.table("bucketed").join(users, "user", "left")
+
+    with local_spark("table", {}) as spark:
+        events = spark.read.parquet(str(root / "events")).drop("product").repartition(61, "user")
+        events.write.bucketBy(61, "user").saveAsTable("made", path=str(tmp_path / "table"))
+    finding = logged(root, tmp_path / "a", job)
+    assert (finding["cause"], finding["operator"], finding["key_columns"]) == ("uneven_input", "join", ["user"])
+    logged(root, tmp_path / "b", functools.partial(job, settings=finding["suggestion"]["settings"]))
+    before, after = (
+        max(task.read_rows + task.scanned_rows for task in last_query(tmp_path / when).tasks) for when in "ab"
+    )
+    assert 1.5 * after <= before

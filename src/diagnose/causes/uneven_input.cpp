@@ -47,7 +47,7 @@ std::optional<Finding> find_uneven_input(const StageView& view) {
   constexpr auto kSplitIt =
       "no shuffle key is to blame: look for a file that cannot be split (gzip, multi-line text, one row group) or a "
       "lopsided source partition, and split it or repartition after the read";
-  if (view.reads_shuffle()) return std::nullopt;
+  if (view.reads_shuffle() && !view.joins_buckets()) return std::nullopt;
   const Load row_load = rows_from_source(view);
   const Load byte_load = load_of(&TaskMetrics::input_bytes);
   const Spread rows = measure_spread(view.tasks, row_load);

@@ -25,7 +25,14 @@ df = spark.read.jdbc(url, "{0}", predicates=predicates, properties=properties))p
 
 std::optional<Suggestion> suggest_for_source(const StageView& view, const Finding& finding) {
   const std::vector<NodeId> scans = view.plan.nodes_of(NodeKind::scan);
-  if (finding.cause != Cause::uneven_input || scans.size() != 1) return std::nullopt;
+  if (finding.cause != Cause::uneven_input) return std::nullopt;
+  if (view.joins_buckets()) {
+    return Suggestion{.text =
+                          "the join reads each bucket of a bucketed table in one task, and a hot key fills one bucket. "
+                          "Without bucketed reads Spark shuffles the table, and AQE can then split that key",
+                      .settings = {"spark.sql.sources.bucketing.enabled=false"}};
+  }
+  if (scans.size() != 1) return std::nullopt;
   const auto& source = view.plan[scans.front()].as<SourceSpec>();
   switch (source.system) {
     case SourceSystem::jdbc: return read_by_quantiles(source.jdbc_table, view.stage.task_count);
