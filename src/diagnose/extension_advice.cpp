@@ -104,10 +104,10 @@ int64_t gain_of(const StageView& view, const Finding& finding) {
 
 Outlook outlook_of(const StageView& view, const Finding& finding) {
   Outlook outlook = verdict_on(view, finding);
+  outlook.failed_to_load = view.settings.names_extension() && !view.app.has_run_extension;
   if (!outlook.code.empty()) return outlook;
   outlook.options = options_to_cure(view, finding, outlook.verdict);
   outlook.gain_ms = gain_of(view, finding);
-  outlook.failed_to_load = view.settings.names_extension() && !view.app.has_run_extension;
   return outlook;
 }
 

@@ -64,12 +64,13 @@ RunCost cost_of(const Application& app) {
 
 FleetRun summarize_run(const Diagnosis& diagnosis, size_t index) {
   const Application& app = diagnosis.application;
-  FleetRun run{.index = index,
-               .id = app.id,
-               .source = app.source,
-               .job = job_of(app),
-               .cost = cost_of(app),
-               .has_finished = app.ended && std::ranges::none_of(diagnosis.findings, &Finding::unfinished)};
+  FleetRun run{
+      .index = index,
+      .id = app.id,
+      .source = app.source,
+      .job = job_of(app),
+      .cost = cost_of(app),
+      .has_finished = app.ended && !app.has_failed && std::ranges::none_of(diagnosis.findings, &Finding::unfinished)};
 
   std::map<const Stage*, std::pair<int64_t, const Finding*>> costliest;
   for (const Finding& finding : diagnosis.findings) {
@@ -101,6 +102,8 @@ FleetRun summarize_run(const Diagnosis& diagnosis, size_t index) {
     run.core_hours_lost *= share;
     run.savings.core_hours *= share;
     for (int64_t* time_ms : {&run.savings.time_ms, &run.savings.observed_ms}) *time_ms = scaled(*time_ms, share);
+    for (Savings::Left& left : run.savings.left | std::views::values)
+      left.time_lost_ms = scaled(left.time_lost_ms, share);
     run.time_lost_ms = busy_ms;
   }
   return run;

@@ -65,6 +65,7 @@ void ApplicationBuilder::on(event::ApplicationStarted start) {
 
 void ApplicationBuilder::on(event::ApplicationEnded end) {
   app_.ended = true;
+  app_.has_failed = end.has_failed;
   saw_time(end.time_ms);
 }
 

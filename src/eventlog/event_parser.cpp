@@ -65,6 +65,7 @@ event::ApplicationEnded read_application_end(Object object) {
   event::ApplicationEnded end;
   for_each_field(object, [&](RawText key, Value value) {
     if (key == "Timestamp") end.time_ms = json::amount(value);
+    if (key == "ExitCode") end.has_failed = int64_t{value.get_int64()} != 0;
   });
   return end;
 }

@@ -37,6 +37,7 @@ struct ApplicationStarted {
 
 struct ApplicationEnded {
   int64_t time_ms = 0;
+  bool has_failed = false;
 };
 
 /// An executor that was removed has no cores.

@@ -136,7 +136,8 @@ struct Application {
   std::string source;  ///< Where the log was read from.
   std::string id, attempt, name, spark_version;
   bool ended = false;
-  bool is_live = false;  ///< Read from a running UI, which has the running tasks but no SQL metrics.
+  bool has_failed = false;  ///< By its exit code, which only Spark 4 logs.
+  bool is_live = false;     ///< Read from a running UI, which has the running tasks but no SQL metrics.
   int64_t start_ms = 0, end_ms = 0;
   int64_t core_ms = 0;  ///< The time for which it held each executor, times that one's cores.
   SettingValues settings;

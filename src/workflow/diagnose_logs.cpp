@@ -1,7 +1,7 @@
 #include "workflow/diagnose_logs.h"
 
 #include <expected>
-#include <set>
+#include <map>
 #include <tuple>
 
 #include "base/parallel.h"
@@ -77,6 +77,12 @@ class Survey {
  private:
   using Outcome = std::expected<std::vector<Diagnosis>, Failure>;
 
+  /// Of the logs of one run, the one that has most of it counts.
+  struct Copy {
+    std::pair<bool, int64_t> extent;  ///< Whether it is whole, and the time that it reaches.
+    size_t run = 0;
+  };
+
   Outcome read(const LogReader& reader) {
     return attempt([&] {
       std::vector<Diagnosis> diagnoses;
@@ -89,14 +95,21 @@ class Survey {
     if (!outcome) return failures_.push_back(outcome.error());
     for (Diagnosis& diagnosis : *outcome) {
       const Application& app = diagnosis.application;
-      // A part of a log must not stand in for the whole of it.
-      const bool is_whole = app.ended && app.warnings.empty() && !app.id.empty();
-      if (is_whole && !seen_.emplace(app.id, app.attempt, app.name, app.start_ms).second) {
+      const Copy copy{{app.ended && app.warnings.empty(), app.end_ms}, runs_.size()};
+      const auto [known, is_new] = copies_.try_emplace({app.id, app.attempt, app.name, app.start_ms}, copy);
+      const bool is_copy = !is_new && !app.id.empty();
+      if (is_copy && copy.extent <= known->second.extent) {
         callbacks_.warn(fmt::format("{}: it is a copy of an earlier log, and counts once", app.source));
         continue;
       }
       for (const std::string& warning : app.warnings) callbacks_.warn(fmt::format("{}: {}", app.source, warning));
-      runs_.push_back(summarize_run(diagnosis, runs_.size()));
+      FleetRun run = summarize_run(diagnosis, delivered_++);
+      if (is_copy) {
+        known->second.extent = copy.extent;
+        runs_[known->second.run] = std::move(run);
+      } else {
+        runs_.push_back(std::move(run));
+      }
       callbacks_.diagnosed(std::move(diagnosis));
     }
   }
@@ -107,7 +120,8 @@ class Survey {
   Progress progress_;
   KeyTracer tracer_;
   std::vector<FleetRun> runs_;
-  std::set<std::tuple<std::string, std::string, std::string, int64_t>> seen_;
+  size_t delivered_ = 0;
+  std::map<std::tuple<std::string, std::string, std::string, int64_t>, Copy> copies_;
   std::vector<Failure> failures_;
 };
 

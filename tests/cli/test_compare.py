@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -179,6 +180,17 @@ def test_deltas_listings_of_files_are_no_output():
     report = run_json("compare", *logs, "--same-data", "--fail-on", "critical")
     assert "skew remains" in report["headline"]
     assert report["after"]["has_uncounted_files"]
+
+
+def test_a_write_that_took_two_attempts_has_its_files_once(tmp_path):
+    lines = recorded_bytes("partitioned_write").decode().splitlines(True)
+    last = max(int(stage) for line in lines for stage in re.findall(r'"Stage ID":(\d+),"Stage Attempt ID"', line))
+    first, second = (f'"Stage ID":{last},"Stage Attempt ID":{attempt}' for attempt in (0, 1))
+    again = [line.replace(first, second) for line in lines if first in line and "JobStart" not in line[:40]]
+    (tmp_path / "log").write_text("".join([*lines[:-1], *again, lines[-1]]))
+    report = run_json("compare", recorded("partitioned_write"), tmp_path / "log")
+    assert report["after"]["tasks"] > report["before"]["tasks"]
+    assert report["after"]["files_written"] == report["before"]["files_written"]
 
 
 def test_files_and_bytes_read_are_counted():

@@ -1,6 +1,7 @@
 """`unskew compare` on two folders, and the fleet's forecast. The runs are recorded ones, made longer or larger."""
 
 import re
+import shutil
 
 import pytest
 
@@ -80,6 +81,48 @@ def test_a_job_that_no_longer_finishes_is_critical(folders):
     save(folders[1], "faster", scenario="out_of_memory")
     first = run_json("compare", *folders, "--fail-on", "critical", status=1)["jobs"][0]
     assert (first["job"], first["remark"].split(";")[0]) == ("faster", "1 of 1 run did not finish")
+
+
+def edited(path, change):
+    path.write_text(change(path.read_text()))
+
+
+def without_work(log):
+    return "".join(line for line in log.splitlines(True) if not re.search("Job|Stage|Task|SQL", line[:90]))
+
+
+@pytest.mark.parametrize(
+    ("change", "remark"),
+    [
+        (without_work, "it did next to no work"),
+        (lambda log: log.replace('"ExitCode":0', '"ExitCode":1'), "1 of 1 run did not finish"),
+    ],
+)
+def test_a_job_that_fails_in_its_driver_is_worse(change, remark, folders):
+    edited(folders[1] / "faster0", change)
+    (job,) = (job for job in run_json("compare", *folders)["jobs"] if job["job"] == "faster")
+    assert (job["verdict"], job["remark"][: len(remark)]) == ("worse", remark)
+
+
+def test_a_source_that_counted_no_rows_excuses_nothing(folders):
+    save(folders[0], "slower", larger=0)
+    assert verdicts(run_json("compare", *folders))["slower"] == "worse"
+
+
+def test_a_failed_job_with_no_partner_passes_no_gate(folders, tmp_path):
+    shutil.copytree(folders[0], tmp_path / "later")
+    save(tmp_path / "later", "renamed", scenario="out_of_memory")
+    report = run_json("compare", folders[0], tmp_path / "later", "--fail-on", "warning", status=1)
+    assert report["headline"].endswith("1 job that ran only after did not finish")
+
+
+@pytest.mark.parametrize("name", ["a.inprogress", "z.inprogress"])
+def test_a_stale_part_of_a_log_is_no_failed_run(name, folders, tmp_path):
+    shutil.copytree(folders[0], tmp_path / "later")
+    lines = (folders[0] / "faster0").read_text().splitlines(True)
+    (tmp_path / "later" / name).write_text("".join(lines[: len(lines) // 2]))
+    jobs = run_json("compare", folders[0], tmp_path / "later", "--fail-on", "info")["jobs"]
+    assert {job["after"]["runs"] for job in jobs} == {1}
 
 
 def test_folders_with_no_job_in_common_or_a_damaged_log_pass_no_gate(folders, tmp_path):

@@ -122,8 +122,9 @@ def test_the_jar_is_chosen_by_the_scala_version_too(tmp_path):
     assert skew_in(log)["extension_options"][0] == '--jars "$(python -m unskew jar --spark 3.5 --scala 2.13)"'
 
 
-def test_an_extension_that_is_named_and_left_no_trace_has_failed_to_load(tmp_path):
-    log = with_settings("full_join", tmp_path, {"spark.sql.extensions": "unskew.Extension"})
+@pytest.mark.parametrize("name", ["full_join", "collect_list"])
+def test_an_extension_that_is_named_and_left_no_trace_has_failed_to_load(name, tmp_path):
+    log = with_settings(name, tmp_path, {"spark.sql.extensions": "unskew.Extension"})
     assert skew_in(log)["extension"]["failed_to_load"]
     assert "its jar was missing" in " ".join(run("diagnose", log).stdout.split())
 

@@ -50,12 +50,19 @@ Trend trend_in(const FleetJob& before, const FleetJob& after, int64_t RunCost::*
   return stands_above(was, now, std::max(1.0, 1 / growth), least) ? Trend::better : Trend::same;
 }
 
+/// A driver that throws still ends its log as usual.
+bool has_stopped_early(const RunCost& was, const RunCost& now) {
+  const auto is_gone = [&](int64_t RunCost::* member) { return was.*member > 0 && now.*member == 0; };
+  return 10 * now.task_ms < was.task_ms && (is_gone(&RunCost::input_rows) || is_gone(&RunCost::files));
+}
+
 ComparedJob compare_job(const FleetJob& before, const FleetJob& after) {
   constexpr int64_t kLeastMs = 5'000;
   ComparedJob job{before.name, side_of(before), side_of(after)};
   const RunCost& was = job.before.cost;
   const RunCost& now = job.after.cost;
-  const double growth = ratio(now.input_rows + 1, was.input_rows + 1);
+  // Some sources count no rows.
+  const double growth = was.input_rows == 0 || now.input_rows == 0 ? 1 : ratio(now.input_rows, was.input_rows);
   const double failed_before = ratio(job.before.unfinished_runs, job.before.runs);
   const double failed_after = ratio(job.after.unfinished_runs, job.after.runs);
   std::vector<std::string> remarks;
@@ -64,6 +71,9 @@ ComparedJob compare_job(const FleetJob& before, const FleetJob& after) {
     job.severity = failed_after >= 0.5 ? Severity::critical : Severity::warning;
     remarks.push_back(
         fmt::format("{} of {} did not finish", job.after.unfinished_runs, counted(job.after.runs, "run")));
+  } else if (has_stopped_early(was, now)) {
+    job.severity = Severity::warning;
+    remarks.emplace_back("it did next to no work, and may have failed in the driver");
   } else if (failed_before == 1) {
     job.trend = failed_after == 1 ? Trend::same : Trend::better;
     remarks.emplace_back(failed_after == 1 ? "no run finished" : "it finishes now");
@@ -83,7 +93,9 @@ ComparedJob compare_job(const FleetJob& before, const FleetJob& after) {
   return job;
 }
 
-void add_up(FleetComparison& comparison) {
+/// A job with a generic name is known by its tables, so one that fails early seems to be a new job.
+void add_up(FleetComparison& comparison, int64_t failed_new_jobs) {
+  if (failed_new_jobs > 0) comparison.severity = Severity::warning;
   std::map<Trend, int64_t> counts;
   for (const ComparedJob& job : comparison.jobs) {
     ++counts[job.trend];
@@ -101,6 +113,8 @@ void add_up(FleetComparison& comparison) {
                   counted(std::ssize(comparison.jobs), "job"), counts[Trend::worse], counts[Trend::better],
                   format_duration(comparison.before.wall_ms), format_duration(comparison.after.wall_ms),
                   format_core_ms(comparison.before.core_ms), format_core_ms(comparison.after.core_ms));
+  if (failed_new_jobs > 0)
+    comparison.headline += fmt::format("; {} that ran only after did not finish", counted(failed_new_jobs, "job"));
 }
 
 }  // namespace
@@ -110,11 +124,14 @@ FleetComparison compare_fleets(const Fleet& before, const Fleet& after) {
   comparison.skipped.append_range(after.skipped);
   std::map<std::string, const FleetJob*> unpaired;
   for (const FleetJob& job : before.jobs) unpaired[job.name] = &job;
+  int64_t failed_new_jobs = 0;
   for (const FleetJob& job : after.jobs) {
-    if (const auto earlier = unpaired.extract(job.name))
+    if (const auto earlier = unpaired.extract(job.name)) {
       comparison.jobs.push_back(compare_job(*earlier.mapped(), job));
-    else
+    } else {
       comparison.only_after.push_back(job.name);
+      if (std::ranges::none_of(job.runs, &FleetRun::has_finished)) ++failed_new_jobs;
+    }
   }
   comparison.only_before.assign_range(unpaired | std::views::keys);
   if (comparison.jobs.empty()) throw Error("no job has the same name on both sides, so there is nothing to compare");
@@ -127,7 +144,7 @@ FleetComparison compare_fleets(const Fleet& before, const Fleet& after) {
   };
   comparison.has_uncounted_files =
       std::ranges::any_of(before.jobs, lacks_a_count) || std::ranges::any_of(after.jobs, lacks_a_count);
-  add_up(comparison);
+  add_up(comparison, failed_new_jobs);
   return comparison;
 }
 

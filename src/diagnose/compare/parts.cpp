@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "base/text.h"
 #include "diagnose/run_marks.h"
@@ -35,7 +36,8 @@ int64_t rows_scanned(const Application& app, const Stage& stage) {
   return stage.is_extensions_own() ? 0 : rows;
 }
 
-void add_files(const Application& app, const Stage& stage, Workload& work) {
+/// A write has one count, however many attempts its stage took.
+void add_files(const Application& app, const Stage& stage, std::set<MetricId>& added, Workload& work) {
   const auto has_written = [](const Task* task) { return task->metrics.output_records > 0; };
   const auto writers = std::ranges::count_if(stage.successful_tasks(), has_written);
   if (writers == 0) return;
@@ -43,7 +45,7 @@ void add_files(const Application& app, const Stage& stage, Workload& work) {
   for (const MetricId id : metrics_of(query, MetricKind::files_written)) {
     const auto counted = query->driver_metrics.find(id);
     if (counted == query->driver_metrics.end() || counted->second.empty()) continue;
-    work.files += counted->second.back();
+    if (added.insert(id).second) work.files += counted->second.back();
     return;
   }
   work.files += writers;
@@ -52,9 +54,10 @@ void add_files(const Application& app, const Stage& stage, Workload& work) {
 
 Workload workload_of(const Application& app, const Stages& stages) {
   Workload work{.time_ms = busy_ms_of(stages)};
+  std::set<MetricId> file_counts;
   for (const Stage* stage : stages) {
     work.input_rows += rows_scanned(app, *stage);
-    add_files(app, *stage, work);
+    add_files(app, *stage, file_counts, work);
     for (const Task& task : stage->tasks) {
       const TaskMetrics& m = task.metrics;
       work.task_time_ms += m.run_time_ms;
