@@ -129,8 +129,8 @@ def _even_job(work: Path) -> Iterator[bool]:
     shutil.rmtree(work / "lessons", ignore_errors=True)
     seconds: dict[str, list[float]] = {"fix": [], "off": []}
     plans = set()
-    for _ in range(10):
-        for mode, taken in seconds.items():
+    for run in range(10):
+        for mode, taken in sorted(seconds.items(), reverse=run % 2 == 0):
             settings = {"spark.unskew.history": str(work / "lessons"), "spark.unskew.mode": mode}
             with waiting_slots("even", work, with_extension() | settings) as spark:
                 wait_for_each_row(spark, 50)
@@ -151,13 +151,17 @@ def _losing_cut(work: Path) -> Iterator[bool]:
     shutil.rmtree(work / "lessons", ignore_errors=True)
     settings = SCALED_SETTINGS | {"spark.master": "local[2]", "spark.unskew.history": str(work / "lessons")}
     text = "SELECT sum(v) FROM (SELECT max(id) OVER (ORDER BY id ROWS 1 PRECEDING) v FROM range(0, 3000000, 1, 8))"
-    runs = []
-    for _ in range(4):
-        with waiting_slots("losing", work, with_extension() | settings) as spark:
+
+    def timed(mode: str) -> tuple[float, bool]:
+        with waiting_slots("losing", work, with_extension() | settings | {"spark.unskew.mode": mode}) as spark:
             rows, start = spark.sql(text), time.perf_counter()
             rows.collect()
-            runs.append((time.perf_counter() - start, _was_cut(rows)))
-    print("\na losing cut: " + ", ".join(f"{seconds:.1f} s {'cut' if is_cut else 'uncut'}" for seconds, is_cut in runs))
+            return time.perf_counter() - start, _was_cut(rows)
+
+    plain = [timed("off")[0] for _ in range(2)][-1]
+    runs = [timed("fix") for _ in range(5)]
+    print(f"\na losing cut: {plain:.1f} s without the extension")
+    print("then " + ", ".join(f"{seconds:.1f} s {'cut' if is_cut else 'uncut'}" for seconds, is_cut in runs))
     yield report("runs that were cut", sum(is_cut for _, is_cut in runs), "", at_least=1, at_most=2)
 
 

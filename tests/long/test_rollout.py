@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pyspark
@@ -67,6 +68,20 @@ def test_a_jar_among_sparks_own_survives_a_jobs_class_path(master, tmp_path):
     (home / "conf" / "spark-defaults.conf").write_text("spark.plugins.defaultList unskew.Plugin\n")
     own = {"spark.driver.extraClassPath": tmp_path, "spark.plugins": ""}
     assert submitted(tmp_path, master, own, SPARK_HOME=str(home)) == [[TOTALS, True]]
+
+
+def test_a_context_that_is_started_again_from_the_old_settings(master, platform, tmp_path):
+    again = "conf = spark.sparkContext.getConf(); spark.stop(); spark = SparkSession.builder.config(conf=conf).getOrCreate()"
+    assert submitted(tmp_path, master, {}, again, f"report('({HOT})')") == [[TOTALS, True]]
+
+
+@pytest.mark.parametrize("is_another", [False, True])
+def test_a_job_that_brings_the_jar_too(is_another, platform, tmp_path):
+    jar = shutil.copy(unskew.jar(), tmp_path)
+    if is_another:
+        with zipfile.ZipFile(jar, "a") as archive:
+            archive.writestr("unskew/Later.class", "of a later release")
+    assert submitted(tmp_path, "local[2]", {"spark.jars": jar}) == [[TOTALS, not is_another]]
 
 
 def test_the_variable_turns_it_off_whatever_the_job_says(master, platform, tmp_path):

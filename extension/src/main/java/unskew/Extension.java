@@ -24,10 +24,12 @@ public final class Extension extends AbstractFunction1<SparkSessionExtensions, B
       String running = describe(
           minor(org.apache.spark.package$.MODULE$.SPARK_VERSION()), minor(scala.util.Properties.versionNumberString()));
       String builtFor = builtFor();
-      if (running.equals(builtFor)) {
-        Class.forName("unskew.Hooks").getMethod("install", SparkSessionExtensions.class).invoke(null, extensions);
-      } else {
+      if (!running.equals(builtFor)) {
         warnOnce("this jar is for " + builtFor + ", and this is " + running);
+      } else if (Builds.areMixed()) {
+        warnOnce("the driver has two builds of its jar, and the executors might load the other. Remove one");
+      } else {
+        Class.forName("unskew.Hooks").getMethod("install", SparkSessionExtensions.class).invoke(null, extensions);
       }
     } catch (IOException | ReflectiveOperationException | LinkageError error) {
       warnOnce("it cannot be loaded here: " + (error.getCause() == null ? error : error.getCause()));

@@ -59,8 +59,11 @@ public final class Plugin implements SparkPlugin {
 
   private static void sendJar(SparkContext context) throws URISyntaxException {
     File jar = new File(Plugin.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    if (addressOf(jar, context) == null)
+    if (addressOf(jar, context) == null) {
       context.addJar(jar.toURI().toString());
+      // A context that is started again from this one's settings has no plugin, and must serve the jar too.
+      append(context.conf(), "spark.jars", jar.toURI().toString());
+    }
     String address = addressOf(jar, context);
     if (address == null)
       throw new IllegalStateException("Spark did not take " + jar);

@@ -19,7 +19,7 @@ object Reason {
       extends Needless("a cut would not pay, since each range would read most of the key for its frames")
   case object LimitComesFirst extends Needless("a cut would not pay, since the limit should be met before the hot task")
 
-  case object CutLostTime extends Needless("a cut lost time in an earlier run")
+  case object CutLostTime extends Needless("in earlier runs, a cut did not clearly save time")
 
   final case class SmallFiles(setting: String)
       extends Needless(s"more tasks would write files that are smaller than $setting asks for; lower that to get them")

@@ -54,7 +54,10 @@ final class Folder(open: => LessonFiles, log: DriverLog, patience: FiniteDuratio
   })
 
   /** Gives the last writes their time. */
-  def close(): Unit = lastWrite.foreach(await(_, patience))
+  def close(): Unit = {
+    lastWrite.foreach(await(_, patience))
+    submit(files.close()): Unit
+  }
 
   private def refresh(): Unit = {
     listedAt = System.nanoTime

@@ -1,6 +1,6 @@
 package unskew.history
 
-import unskew.choose.{Limits, Payoff, Runs}
+import unskew.choose.{Effort, Limits, Payoff, Runs}
 
 /**
  * A task that succeeded at its first attempt.
@@ -15,8 +15,15 @@ final case class TaskRun(host: String, millis: Double, waited: Double, read: Dou
  * A stage that has ended. Its `millis` tell nothing if a task was tried again.
  *
  * @param queuedMillis for which the extension's jobs had waited for slots, as the stage itself would have
+ * @param earlyMillis of all the tasks of those jobs
  */
-final case class StageRun(tasks: IndexedSeq[TaskRun], millis: Option[Double], bytes: Double, queuedMillis: Double = 0)
+final case class StageRun(
+    tasks: IndexedSeq[TaskRun],
+    millis: Option[Double],
+    bytes: Double,
+    queuedMillis: Double = 0,
+    earlyMillis: Double = 0
+)
 
 /** From a stage's tasks to its lesson. It is arithmetic alone. */
 final class Learn private (old: Lesson, treatment: Treatment, run: StageRun) {
@@ -68,19 +75,20 @@ final class Learn private (old: Lesson, treatment: Treatment, run: StageRun) {
 
   private def timing(millis: Double) = Timing(millis, run.bytes, treatment.largest, treatment.slots)
 
+  /** The time of Spark's largest task is told by the pieces', which have more to do than it would have. */
+  private def leastUncutMillis(work: Effort): Double =
+    (total * work.largest / work.total + (if (treatment.movesWork) run.earlyMillis else 0)) / MaxWorkOfCut
+
   /**
    * An estimate stands in for what was never measured, but not after the first cut, whose jobs may have run on a cold JVM.
-   * If the cut then seems to lose, the next run measures Spark's own plan.
+   * Unless the cut clearly beats that, the next run measures Spark's own plan.
    */
   private def plain: Option[Timing] = elapsed.fold(old.plain) { millis =>
     // An even day says nothing of what a cut saves.
     treatment.cut.fold(if (stalls || old.hasLost) Some(timing(millis)) else old.plain) { work =>
       old.plain
         .filter(_.isLike(timing(millis)))
-        .orElse(
-          Some(timing(EstimateMargin * math.max(millis, total * work.largest / work.total)))
-            .filter(_ => old.cut.isDefined && !treatment.movesWork)
-        )
+        .orElse(old.cut.map(_ => timing(leastUncutMillis(work))))
     }
   }
 
@@ -110,7 +118,7 @@ object Learn {
   private val MinMillisAlone = 5000
   private val MaxWarmUpMillis = 20000
   private val StartMillis = 50
-  private val EstimateMargin = 1.15
+  private val MaxWorkOfCut = 2.5
 
   /** Then it is forgotten, and so a cut that lost time is tried again. */
   private val MaxIdleRuns = 20

@@ -21,8 +21,13 @@ final case class LessonFile(path: Path, shape: Long, writtenAt: Long, isWhole: B
 final class LessonFiles(folder: Path, conf: Configuration) {
   import LessonFiles._
 
-  /** The local one would add a file of checksums to each. */
-  private lazy val system: FileSystem = folder.getFileSystem(conf) match {
+  /**
+   * Its own, since the job would otherwise get this one from Hadoop's cache, without the credentials that it sets later.
+   * The local one would add a file of checksums to each.
+   */
+  private lazy val own = FileSystem.newInstance(folder.toUri, conf)
+
+  private lazy val system: FileSystem = own match {
     case checked: ChecksumFileSystem => checked.getRawFileSystem
     case plain => plain
   }
@@ -31,8 +36,8 @@ final class LessonFiles(folder: Path, conf: Configuration) {
   def list(): (Seq[LessonFile], Boolean) = {
     val all = if (system.exists(folder)) system.listStatus(folder).toVector else Vector.empty
     if (all.exists(_.getPath == system.makeQualified(folder))) throw new IOException("it is a file")
-    val own = all.filter(_.isFile).flatMap(file => named(file.getPath))
-    (own.sortBy(-_.writtenAt), own.size < all.count(_.isFile))
+    val known = all.filter(_.isFile).flatMap(file => named(file.getPath))
+    (known.sortBy(-_.writtenAt), known.size < all.count(_.isFile))
   }
 
   /** Nothing if it is damaged. */
@@ -57,6 +62,8 @@ final class LessonFiles(folder: Path, conf: Configuration) {
   }
 
   def delete(file: LessonFile): Unit = system.delete(file.path, false): Unit
+
+  def close(): Unit = own.close()
 }
 
 object LessonFiles {

@@ -23,15 +23,15 @@ final class Watch(log: DriverLog) extends SparkListener {
 
   private final class Running(val isQuerys: Boolean) {
     var planned: Option[Planned] = None
-    var (firstLaunch, hasRetried) = (Long.MaxValue, false)
+    var (firstLaunch, hasRetried, taskMillis) = (Long.MaxValue, false, 0L)
     val tasks = Vector.newBuilder[TaskRun]
   }
 
   private val planned = mutable.Queue.empty[Planned]
   private val running = mutable.Map.empty[Int, Running]
 
-  /** Of the extension's latest stages: when each was submitted, and how long it waited for a slot. */
-  private var queued = Vector.empty[(Long, Long)]
+  /** The extension's latest stages. */
+  private var own = Vector.empty[Watch.OwnStage]
 
   /** `plan` runs in the place of `stage`, whose planning began at `from`. */
   def apply(stage: SparkPlan, plan: SparkPlan, from: Long)(ended: StageRun => Unit): Unit = planned.synchronized {
@@ -48,6 +48,7 @@ final class Watch(log: DriverLog) extends SparkListener {
     for (stage <- running.get(end.stageId)) {
       val task = end.taskInfo
       stage.firstLaunch = math.min(stage.firstLaunch, task.launchTime)
+      stage.taskMillis += task.duration
       if (!task.successful || task.attemptNumber > 0) stage.hasRetried = true
       else if (
         stage.isQuerys && end.taskMetrics.shuffleReadMetrics.recordsRead + end.taskMetrics.inputMetrics.recordsRead > 0
@@ -62,11 +63,12 @@ final class Watch(log: DriverLog) extends SparkListener {
     val info = completed.stageInfo
     val ended = running.remove(info.stageId)
     for (stage <- ended if !stage.isQuerys && stage.firstLaunch < Long.MaxValue; submitted <- info.submissionTime)
-      queued = queued.takeRight(Watch.MaxPlanned) :+ (submitted -> (stage.firstLaunch - submitted))
+      own = own.takeRight(Watch.MaxPlanned) :+ Watch.OwnStage(submitted, stage.firstLaunch - submitted, stage.taskMillis)
     for (stage <- ended.filter(_ => info.failureReason.isEmpty); plan <- stage.planned) {
       val millis = info.completionTime.filterNot(_ => stage.hasRetried).map(end => (end - stage.firstLaunch).toDouble)
-      val waits = queued.collect { case (submitted, wait) if plan.from <= submitted && submitted <= plan.until => wait }
-      plan.ended(StageRun(stage.tasks.result(), millis, plan.sizes.map(_.value).sum.toDouble, waits.sum.toDouble))
+      val early = own.filter(each => plan.from <= each.submittedAt && each.submittedAt <= plan.until)
+      val (queued, worked) = (early.map(_.queuedMillis).sum.toDouble, early.map(_.taskMillis).sum.toDouble)
+      plan.ended(StageRun(stage.tasks.result(), millis, plan.sizes.map(_.value).sum.toDouble, queued, worked))
     }
   }
 
@@ -94,6 +96,7 @@ final class Watch(log: DriverLog) extends SparkListener {
 }
 
 object Watch {
+  private final case class OwnStage(submittedAt: Long, queuedMillis: Long, taskMillis: Long)
 
   /** Some never run, as when a query is only explained. */
   private val MaxPlanned = 256

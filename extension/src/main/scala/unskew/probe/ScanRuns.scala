@@ -13,7 +13,7 @@ import unskew.{Refusal, Settings}
 
 /** Where a scan's files are uneven, one job finds runs of rows with equal work. It reads only the columns that tell. */
 object ScanRuns {
-  private val MaxWeighed = 2000
+  private val MaxSplits = 2000
 
   /** After so many rows of a split, of which the stage has `made` so many. Its loads are in rows. */
   private final case class Mark(rows: Long, made: Long) {
@@ -29,11 +29,14 @@ object ScanRuns {
   private def suspects(read: ScanRead, otherLoad: Double, settings: Settings): Seq[Int] = {
     val (loads, limits) = (new Loads(read.layout, settings.limits), settings.limits)
     val fairShare = (loads.ofPartition.sum + otherLoad) / limits.slots
-    if (settings.lesson.hidesWork) loads.bySize.takeRight(MaxWeighed)
-    else
-      loads.bySize.takeRight(Limits.MaxSuspects).filter { partition =>
-        limits.mayBeHot(loads.ofPartition(partition), loads.typical, fairShare)
-      }
+    val all =
+      if (settings.lesson.hidesWork) loads.bySize.takeRight(MaxSplits)
+      else
+        loads.bySize.takeRight(Limits.MaxSuspects).filter { partition =>
+          limits.mayBeHot(loads.ofPartition(partition), loads.typical, fairShare)
+        }
+    // Each split is weighed by a task of its own, whose marks the driver keeps.
+    all.takeRight(all.scanRight(0)(read.splitsOf(_).size + _).init.count(_ <= MaxSplits))
   }
 
   def apply(input: Input, read: ScanRead, work: Workload, settings: Settings): Option[(Read, Loads)] = {

@@ -7,7 +7,7 @@ import java.util.concurrent.CountDownLatch
 import scala.concurrent.duration._
 
 import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.fs.{FileStatus, Path, RawLocalFileSystem}
+import org.apache.hadoop.fs.{FileStatus, Path, RawLocalFileSystem, UnsupportedFileSystemException}
 
 import unskew.RecordingLog
 
@@ -46,6 +46,11 @@ final class FolderSuite extends munit.FunSuite {
     }
     assertEquals((open(folder.toString).read(-7), open(folder.toString).read(8)), (Some(lesson), None))
     assertEquals((names(folder).size, log.take()), (1, Nil))
+  }
+
+  test("the job is not handed the folder's file system, which lacks what the job has set since") {
+    assertEquals(open("silent:///history").read(1), None)
+    intercept[UnsupportedFileSystemException](new Path("silent:///data").getFileSystem(new Configuration))
   }
 
   test("version 1 is read") {

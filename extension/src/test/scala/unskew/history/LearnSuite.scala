@@ -54,16 +54,25 @@ final class LearnSuite extends munit.FunSuite {
     assert(!cleared.hasLost && !Learn(cleared, cut(addedSeconds = 9), ran(even)).hasLost)
   }
 
+  test("so is one that gains little by its own tasks' time, with first passes or without") {
+    for (movesWork <- Seq(false, true)) {
+      def again(seconds: Double) =
+        Learn(cutBefore, cut(seconds).copy(movesWork = movesWork), ran(even).copy(earlyMillis = 1500 * seconds))
+      assertEquals((again(0.5).hasLost, again(9).hasLost), (false, true))
+    }
+    assert(Learn(cutBefore, cut(2), ran(even)).hasLost)
+  }
+
   test("a cut is not blamed for garbage collection or a retry") {
-    assert(!Learn(cutBefore, cut(2), ran(task(100000, 0.3, waited = 60) +: even)).hasLost)
+    assert(!Learn(cutBefore, cut(1), ran(task(100000, 0.3, waited = 60) +: even)).hasLost)
     assert(!Learn(cutBefore, cut(9), ran(even).copy(millis = None)).hasLost)
   }
 
   test("nor for a day without skew, a queue, or work that its first passes took over") {
     val paid = Learn(Learn(Lesson(), plain, ran(task(1000000, 60) +: even)), cut(2), ran(even))
     assert(!Learn(paid, plain.copy(hasLooked = true, addedMillis = 2000), ran(even)).hasLost)
-    assert(!Learn(cutBefore, cut(9), ran(even).copy(queuedMillis = 7000)).hasLost)
-    val moved = Learn(cutBefore.copy(dearness = 400), cut(9).copy(movesWork = true), ran(even))
+    assert(!Learn(cutBefore, cut(9), ran(even).copy(queuedMillis = 8000)).hasLost)
+    val moved = Learn(cutBefore.copy(dearness = 400), cut(9).copy(movesWork = true), ran(even).copy(earlyMillis = 200000))
     assertEquals((moved.hasLost, moved.dearness), (false, 400.0))
   }
 
