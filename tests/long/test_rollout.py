@@ -71,8 +71,9 @@ def test_a_jar_among_sparks_own_survives_a_jobs_class_path(master, tmp_path):
 
 
 def test_a_context_that_is_started_again_from_the_old_settings(master, platform, tmp_path):
-    again = "conf = spark.sparkContext.getConf(); spark.stop(); spark = SparkSession.builder.config(conf=conf).getOrCreate()"
-    assert submitted(tmp_path, master, {}, again, f"report('({HOT})')") == [[TOTALS, True]]
+    stop = "conf = spark.sparkContext.getConf(); spark.stop()"
+    start = "spark = SparkSession.builder.config(conf=conf).getOrCreate()"
+    assert submitted(tmp_path, master, {}, stop, start, f"report('({HOT})')") == [[TOTALS, True]]
 
 
 @pytest.mark.parametrize("is_another", [False, True])

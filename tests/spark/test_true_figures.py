@@ -101,7 +101,8 @@ def test_a_window_whose_frame_no_code_can_repeat_gets_no_code(root, tmp_path):
 
 def test_a_hot_bucket_is_named_and_its_setting_lets_aqe_split_it(root, tmp_path):
     def job(spark, users, settings=(), **_):
-        for setting in settings:
+        sizes = "spark.sql.files.maxPartitionBytes=1m", "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes=2m"
+        for setting in (*sizes, *settings):
             spark.conf.set(*setting.split("="))
         spark.sql(f"""CREATE TABLE bucketed (id long, user string, url string) USING parquet
             CLUSTERED BY (user) INTO 61 BUCKETS LOCATION '{tmp_path / "table"}'""")
@@ -109,7 +110,8 @@ def test_a_hot_bucket_is_named_and_its_setting_lets_aqe_split_it(root, tmp_path)
 
     with local_spark("table", {}) as spark:
         events = spark.read.parquet(str(root / "events")).drop("product").repartition(61, "user")
-        events.write.bucketBy(61, "user").saveAsTable("made", path=str(tmp_path / "table"))
+        writer = events.write.option("parquet.block.size", 256_000).bucketBy(61, "user")
+        writer.saveAsTable("made", path=str(tmp_path / "table"))
     finding = logged(root, tmp_path / "a", job)
     assert (finding["cause"], finding["operator"], finding["key_columns"]) == ("uneven_input", "join", ["user"])
     logged(root, tmp_path / "b", functools.partial(job, settings=finding["suggestion"]["settings"]))

@@ -29,7 +29,8 @@ std::optional<Suggestion> suggest_for_source(const StageView& view, const Findin
   if (view.joins_buckets()) {
     return Suggestion{.text =
                           "the join reads each bucket of a bucketed table in one task, and a hot key fills one bucket. "
-                          "Without bucketed reads Spark shuffles the table, and AQE can then split that key",
+                          "Without bucketed reads Spark parts that bucket's large files and shuffles the table, and "
+                          "AQE can then split the key",
                       .settings = {"spark.sql.sources.bucketing.enabled=false"}};
   }
   if (scans.size() != 1) return std::nullopt;
@@ -45,6 +46,9 @@ std::optional<Suggestion> suggest_for_source(const StageView& view, const Findin
                             "the Delta table's own files differ in their rows. OPTIMIZE rewrites them to one size; or "
                             "lower spark.sql.files.maxPartitionBytes, which parts a file between its row groups"};
     case SourceSystem::merge_source:
+      return Suggestion{.text =
+                            "it reads MERGE's source, whose own query left its partitions uneven, as a UNION ALL of "
+                            "unlike parts does. A REBALANCE hint in that query evens them out"};
     case SourceSystem::other: break;
   }
   return std::nullopt;

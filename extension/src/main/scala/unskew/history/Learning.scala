@@ -20,7 +20,8 @@ final class Learning(context: SparkContext, log: DriverLog) extends SparkListene
   /** It starts to list the folder, if one is named. */
   def historyIn(folder: String): History = synchronized {
     def files = new LessonFiles(new Path(folder), context.hadoopConfiguration)
-    if (histories.size == Learning.MaxFolders && !histories.contains(folder)) histories.remove(histories.head._1).foreach(_.close())
+    if (histories.size == Learning.MaxFolders && !histories.contains(folder))
+      histories.remove(histories.head._1).foreach(_.close())
     histories.getOrElseUpdate(folder, new History(if (folder.isEmpty) None else Some(new Folder(files, log))))
   }
 

@@ -63,7 +63,8 @@ final class Watch(log: DriverLog) extends SparkListener {
     val info = completed.stageInfo
     val ended = running.remove(info.stageId)
     for (stage <- ended if !stage.isQuerys && stage.firstLaunch < Long.MaxValue; submitted <- info.submissionTime)
-      own = own.takeRight(Watch.MaxPlanned) :+ Watch.OwnStage(submitted, stage.firstLaunch - submitted, stage.taskMillis)
+      own =
+        own.takeRight(Watch.MaxPlanned) :+ Watch.OwnStage(submitted, stage.firstLaunch - submitted, stage.taskMillis)
     for (stage <- ended.filter(_ => info.failureReason.isEmpty); plan <- stage.planned) {
       val millis = info.completionTime.filterNot(_ => stage.hasRetried).map(end => (end - stage.firstLaunch).toDouble)
       val early = own.filter(each => plan.from <= each.submittedAt && each.submittedAt <= plan.until)

@@ -72,7 +72,8 @@ final class LearnSuite extends munit.FunSuite {
     val paid = Learn(Learn(Lesson(), plain, ran(task(1000000, 60) +: even)), cut(2), ran(even))
     assert(!Learn(paid, plain.copy(hasLooked = true, addedMillis = 2000), ran(even)).hasLost)
     assert(!Learn(cutBefore, cut(9), ran(even).copy(queuedMillis = 8000)).hasLost)
-    val moved = Learn(cutBefore.copy(dearness = 400), cut(9).copy(movesWork = true), ran(even).copy(earlyMillis = 200000))
+    val moved =
+      Learn(cutBefore.copy(dearness = 400), cut(9).copy(movesWork = true), ran(even).copy(earlyMillis = 200000))
     assertEquals((moved.hasLost, moved.dearness), (false, 400.0))
   }
 

@@ -1,0 +1,112 @@
+"""What the report of a plain run says, against what then happens: every job that lies beside the corpus."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import unskew
+from command import run, run_json
+from packages import DELTA, ICEBERG, fetching
+from scenarios import reported
+from servers import submit
+
+CLUSTER = {"spark.unskew.slots": "32", "spark.unskew.history": "off"}
+PROMISES = ("likely", "likely_from_history")
+
+
+@dataclass
+class Suite:
+    name: str
+    folder: Path
+
+    def run(self, name, jobs):
+        settings = fetching(self.folder, DELTA, ICEBERG) | {"spark.driver.extraClassPath": unskew.jar()}
+        script = "import sys\nfrom scenarios.reported import main\nmain(*sys.argv[1:])"
+        submit(script, self.folder, settings, self.name, name, json.dumps(jobs))
+
+    def rows(self, name):
+        return json.loads((self.folder / f"{name}.json").read_text())
+
+    def log(self, name, job):
+        return self.folder / "logs" / name / job
+
+    def findings(self, name, job):
+        return run_json("diagnose", self.log(name, job))["applications"][0]["findings"]
+
+    def skew(self, name, job):
+        return [finding for finding in self.findings(name, job) if finding["data_skew"] and finding["extension"]]
+
+
+def printed_settings(findings):
+    options = [line.split()[1] for finding in findings for line in finding["extension_options"] if "--conf" in line]
+    return dict(option.split("=") for option in options)
+
+
+def places(findings):
+    return Counter((finding["operator"], *sorted(finding["key_columns"])) for finding in findings)
+
+
+@pytest.fixture(scope="module", params=reported.RUNNERS)
+def suite(request, corpus, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(corpus.parent)
+        patch.setenv("PYTHONPATH", str(corpus.parent), prepend=":")
+        suite = Suite(request.param, tmp_path_factory.mktemp(request.param))
+        suite.run("plain", dict.fromkeys(reported.names_in(suite.name), CLUSTER))
+        on = CLUSTER | {"spark.plugins": "unskew.Plugin"}
+        jobs = {job: on | printed_settings(suite.skew("plain", job)) for job in suite.rows("plain")}
+        suite.run("first", {job: own for job, own in jobs.items() if own["spark.unskew.history"] != "off"})
+        suite.run("cured", jobs)
+        yield suite
+
+
+def test_the_extension_keeps_the_rows(suite):
+    assert suite.rows("cured") == suite.rows("plain")
+    for job in suite.rows("plain"):
+        run("compare", suite.log("plain", job), suite.log("cured", job), "--same-data", "--fail-on", "critical")
+
+
+def test_every_cure_that_is_promised_comes(suite):
+    broken, promises = {}, 0
+    for job in suite.rows("plain"):
+        promised = places(each for each in suite.skew("plain", job) if each["extension"]["verdict"] in PROMISES)
+        denied = places(each for each in suite.skew("plain", job) if each["extension"]["verdict"] not in PROMISES)
+        promises += promised.total()
+        broken[job] = list((places(suite.skew("cured", job)) - denied) & promised)
+    assert promises > 0
+    assert not any(broken.values()), {job: left for job, left in broken.items() if left}
+
+
+def test_no_cure_that_comes_is_denied(suite):
+    denied = {}
+    for job in suite.rows("plain"):
+        hopeless = places(each for each in suite.skew("plain", job) if each["extension"]["verdict"] == "unlikely")
+        hopeful = places(each for each in suite.skew("plain", job) if each["extension"]["verdict"] != "unlikely")
+        cured = places(each for each in suite.findings("cured", job) if each["cause"] == "split_by_extension")
+        denied[job] = list((cured - hopeful) & hopeless)
+    assert not any(denied.values()), {job: cured for job, cured in denied.items() if cured}
+
+
+def test_where_no_cure_is_promised_the_settings_to_try_work(suite):
+    left = {
+        job: [
+            each
+            for each in suite.skew("plain", job)
+            if each["extension"]["verdict"] not in PROMISES and each["suggestion"] and each["suggestion"]["settings"]
+        ]
+        for job in suite.rows("plain")
+    }
+    jobs = {
+        job: CLUSTER | dict(setting.split("=") for each in findings for setting in each["suggestion"]["settings"])
+        for job, findings in left.items()
+        if findings
+    }
+    if not jobs:
+        pytest.skip("each of its reports begins with the extension")
+    suite.run("advised", jobs)
+    assert suite.rows("advised") == {job: suite.rows("plain")[job] for job in jobs}
+    remaining = {job: list(places(suite.skew("advised", job)) & places(left[job])) for job in jobs}
+    assert not any(remaining.values()), remaining
