@@ -28,7 +28,8 @@ final class Cutting(val loads: Loads, val cure: Cure, val fairShare: Double, lim
     val least = limits.smallestPiece * loads.perByte / limits.dearness
     val wanted = math.min(limits.advisory * loads.perByte, math.max(least, fairShare / 2))
     val file = cure.fileBytes.map(_ * loads.perByte).filterNot(_ > wanted && cure.mayMakeSmallFiles)
-    math.max(loads.typical, file.getOrElse(wanted))
+    // Beside dear rows, starting a task costs nothing, so pieces may be smaller than the other tasks.
+    math.max(if (limits.isDear) 0 else loads.typical, file.getOrElse(wanted))
   }
 
   /**
