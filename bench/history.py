@@ -133,15 +133,15 @@ def _even_job(work: Path) -> Iterator[bool]:
         for mode, taken in sorted(seconds.items(), reverse=run % 2 == 0):
             settings = {"spark.unskew.history": str(work / "lessons"), "spark.unskew.mode": mode}
             with waiting_slots("even", work, with_extension() | settings) as spark:
-                wait_for_each_row(spark, 50)
+                wait_for_each_row(spark, MICROS_PER_ROW // 4)
                 rows = _query(spark, work, QUERIES["a hot key"], EVEN_DAY).selectExpr("sum(v)")
                 start = time.perf_counter()
                 rows.collect()
                 taken.append(time.perf_counter() - start)
                 plans.add(_was_cut(rows))
-    print(
-        f"\nan even job: {median(seconds['off']):.2f} s without the extension, {median(seconds['fix']):.2f} s with it"
-    )
+    print("\nan even job:")
+    for mode, taken in seconds.items():
+        print(f"  mode={mode}: median {median(taken):.2f} s of", *(f"{each:.2f}" for each in taken))
     yield report("runs that were cut", float(True in plans), "", at_most=0)
     yield report("time over Spark's", median(seconds["fix"]) / median(seconds["off"]), "x", at_most=1.02)
 
