@@ -50,7 +50,7 @@ def test_it_balances_an_unchanged_job(kind, words, wheels, tmp_path):
     source = wheels.get(kind, f"git+{ROOT.as_uri()}")
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", tmp_path / "site", source]
     subprocess.run(install, env=environment, check=True)
-    settings = LOCAL_SETTINGS | SCALED_SETTINGS | logging_to(tmp_path / "logs")
+    settings = LOCAL_SETTINGS | SCALED_SETTINGS | logging_to(tmp_path / "logs") | {"spark.unskew.slots": "32"}
     job = [sys.executable, "-c", JOB.format(settings=settings, logs=str(tmp_path / "logs"))]
     output = subprocess.check_output(job, cwd=tmp_path, env=environment | {"PYTHONPATH": "site"}, text=True)
     assert "site/unskew/__init__.py True" in output
