@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import unskew
+from hot_join import SMALL
 from servers import run_checked, submit
 
 ROOT = Path(__file__).parents[2]
@@ -15,9 +16,9 @@ from pyspark.sql import SparkSession
 import unskew
 
 spark = SparkSession.builder.getOrCreate()
-hot = spark.range(0, 40_000, 1, 8).selectExpr("if(id % 10 > 0, 7, id % 500) AS id")
+hot = spark.range(0, 40_000, 1, 8).selectExpr("if(id % 10 > 0, 7, id % 500) AS id", "xxhash64(id) AS v")
 for session in (spark, spark.newSession()):
-    print("rows", hot.join(session.range(900), "id", "full").count())
+    print("rows", hot.join(session.range(900), "id", "full").selectExpr("count(*)", "max(v)").first()[0])
 print("findings", len(unskew.diagnose(spark, read_data=False).findings))
 """
 
@@ -26,12 +27,9 @@ print("findings", len(unskew.diagnose(spark, read_data=False).findings))
 def test_a_jar_works_or_says_once_that_it_does_nothing(version, tmp_path):
     jar = f"build/extension/unskew-spark-{version}.jar"
     run_checked(["make", "SPARK=4.1", jar], ROOT)
-    settings = {
+    settings = SMALL | {
         "spark.jars": ROOT / jar,
         "spark.plugins": "unskew.Plugin",
-        "spark.sql.autoBroadcastJoinThreshold": "-1",
-        "spark.sql.adaptive.advisoryPartitionSizeInBytes": "2k",
-        "spark.unskew.slots": "32",
         "spark.ui.enabled": "true",
         "spark.log.level": "INFO",
     }
