@@ -77,7 +77,7 @@ class Survey {
  private:
   using Outcome = std::expected<std::vector<Diagnosis>, Failure>;
 
-  /// Of the logs of one run, the one that has most of it counts.
+  /// Of the logs of one run, the one that has most of it counts in the fleet. A part still gets its report.
   struct Copy {
     std::pair<bool, int64_t> extent;  ///< Whether it is whole, and the time that it reaches.
     size_t run = 0;
@@ -98,17 +98,17 @@ class Survey {
       const Copy copy{{app.ended && app.warnings.empty(), app.end_ms}, runs_.size()};
       const auto [known, is_new] = copies_.try_emplace({app.id, app.attempt, app.name, app.start_ms}, copy);
       const bool is_copy = !is_new && !app.id.empty();
-      if (is_copy && copy.extent <= known->second.extent) {
+      if (is_copy && copy.extent.first && known->second.extent.first) {
         callbacks_.warn(fmt::format("{}: it is a copy of an earlier log, and counts once", app.source));
         continue;
       }
       for (const std::string& warning : app.warnings) callbacks_.warn(fmt::format("{}: {}", app.source, warning));
       FleetRun run = summarize_run(diagnosis, delivered_++);
-      if (is_copy) {
+      if (!is_copy) {
+        runs_.push_back(std::move(run));
+      } else if (copy.extent > known->second.extent) {
         known->second.extent = copy.extent;
         runs_[known->second.run] = std::move(run);
-      } else {
-        runs_.push_back(std::move(run));
       }
       callbacks_.diagnosed(std::move(diagnosis));
     }
