@@ -41,6 +41,7 @@ def logged(root, folder, job):
 
 def test_the_forecast_allows_for_a_second_hot_key_behind_a_filter(root, tmp_path):
     def halved(events):
+        events.sparkSession.conf.set("spark.sql.adaptive.advisoryPartitionSizeInBytes", "256k")
         return events.where("hash(id) % 2 = 0")
 
     def fixed(events, **others):
@@ -49,8 +50,9 @@ def test_the_forecast_allows_for_a_second_hot_key_behind_a_filter(root, tmp_path
         return names["result"]
 
     fix = logged(root, tmp_path / "a", lambda events, users, **_: halved(events).join(users, "user", "full"))["fix"]
+    assert fix["name"] != "none"
     logged(root, tmp_path / "b", fixed)
-    largest = max(task.read_rows for task in last_query(tmp_path / "b").tasks)
+    largest = max(task.read_rows or task.scanned_rows for task in last_query(tmp_path / "b").stages[-1].tasks)
     assert fix["largest_task_rows"] / 1.5 <= largest <= 1.5 * fix["largest_task_rows"]
 
 
