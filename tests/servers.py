@@ -12,18 +12,24 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pyspark
 
 from scenarios.session import LOCAL_SETTINGS
 
+_given_ports = set()
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Never the same one twice, since its first taker may not have bound it yet."""
+    while True:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        if port not in _given_ports:
+            _given_ports.add(port)
+            return port
 
 
 def wait_until(is_ready, what, seconds=120):
@@ -94,18 +100,19 @@ class Relay(socketserver.ThreadingTCPServer):
 @contextmanager
 def history_server(logs, folder, **environment):
     """Yields the address of a History Server, once it lists all these logs."""
-    port = free_port()
+    port, log = free_port(), folder / "history.log"
     address = f"http://127.0.0.1:{port}"
 
     def lists_all():
-        # It listens before it has its pages.
-        with suppress(HTTPError), urlopen(f"{address}/api/v1/applications") as answer:
+        with urlopen(f"{address}/api/v1/applications") as answer:
             return len(json.load(answer)) == len(list(logs.glob("[!.]*")))
 
     options = f"-Dspark.history.fs.logDirectory={logs.as_uri()} -Dspark.history.ui.port={port}"
     options += f" -Dspark.history.store.path={folder / 'store'}"
     command = [spark_script("spark-class"), "org.apache.spark.deploy.history.HistoryServer"]
-    with serving(command, port, folder / "history.log", SPARK_HISTORY_OPTS=options, **environment):
+    with serving(command, port, log, SPARK_HISTORY_OPTS=options, **environment):
+        # It listens first, and then adds its pages one by one. Meanwhile any path gives an error, or its home page.
+        wait_until(lambda: "Bound HistoryServer" in log.read_text(), "the History Server's pages")
         wait_until(lists_all, "the History Server's applications")
         yield address
 
@@ -163,18 +170,18 @@ def conf_options(settings):
     return [word for key, value in settings.items() for word in ("--conf", f"{key}={value}")]
 
 
-def run_checked(command, folder, **environment):
+def run_checked(command, folder, seconds=600, **environment):
     environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable} | environment
-    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=1500)
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=seconds)
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
     return result
 
 
-def submit(script, folder, settings, *arguments):
+def submit(script, folder, settings, *arguments, seconds=600):
     """Runs a PySpark script under spark-submit, in local mode."""
     (folder / "job.py").write_text(script)
     options = conf_options(LOCAL_SETTINGS | settings)
-    return run_checked([spark_script("spark-submit"), *options, "job.py", *arguments], folder)
+    return run_checked([spark_script("spark-submit"), *options, "job.py", *arguments], folder, seconds)
 
 
 @contextmanager
