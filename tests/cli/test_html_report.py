@@ -8,6 +8,7 @@ import pytest
 
 from browser import ARROW_RIGHT, ENTER, TAB, chromium
 from command import FIXTURES, recorded, recorded_bytes, run, run_json
+from servers import wait_until
 
 HOSTILE = "</script><img src=http://127.0.0.1:9/x onerror=alert(1)><!--\x1b[2J"
 SHOWN = HOSTILE.replace("\x1b", r"\x1b")
@@ -98,10 +99,11 @@ def test_the_fix_is_chosen_and_copied_by_keyboard(browser, commands, tmp_path):
     browser.open(report(commands["plan"], tmp_path))
     browser.devtools("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
     browser.evaluate("document.querySelector('[role=tab]').focus()")
+    browser.evaluate("void (window.setTimeout = () => 0)")  # The label would go back after two seconds.
     for key in (ARROW_RIGHT, TAB, ENTER):
         browser.press(key)
+    wait_until(lambda: texts(browser, ".copy") == ["Copied"], "the button's label")
     assert browser.evaluate("navigator.clipboard.readText()") == run(*commands["plan"], "--emit", "sql").stdout.strip()
-    assert texts(browser, ".copy") == ["Copied"]
     browser.evaluate("document.querySelector('[role=tab]:last-child').click()")
     assert texts(browser, ".copy") == ["Copy"]
     browser.open(report([*commands["plan"][:-1], "broadcast"], tmp_path))

@@ -91,6 +91,7 @@ has_run_a_job = []
 for number, call in enumerate(calls):
     spark.sparkContext.setJobGroup(str(number), "")
     call()
+    spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty(120_000)
     has_run_a_job.append(bool(spark.sparkContext.statusTracker().getJobIdsForGroup(str(number))))
 print(json.dumps(has_run_a_job))
 """

@@ -117,7 +117,11 @@ def test_what_it_observed_outweighs_the_plan(findings):
 
 
 def test_a_cached_repartition_is_promised_no_cure_and_its_readers_are_not_blamed_for_it(findings):
-    (fill,) = (each for each in findings if each["description"] == "fills a cache" and each["key_columns"])
+    (fill,) = (
+        each
+        for each in findings
+        if each["description"] == "fills a cache" and each["data_skew"] and each["key_columns"]
+    )
     assert advice_in([fill]) == []
     assert fill["suggestion"]["settings"] == ["spark.sql.optimizer.canChangeCachedPlanOutputPartitioning=true"]
     assert not any(each["key_columns"] for each in findings if each["description"] == "reads a cache")

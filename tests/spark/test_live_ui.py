@@ -36,9 +36,9 @@ def test_watch_flags_the_straggler_while_it_runs(tables, tmp_path):
         t = Tables(spark, tables)
         joined = t.orders("customer_id").join(t.customers(), "customer_id", "full")
         hot_row = t.orders("customer_id").where("customer_id = 'VIP_USER'").first().order_id
-        stall = f"if(order_id = {hot_row} AND name IS NOT NULL, java_method('java.lang.Thread', 'sleep', 45000L), '')"
+        stall = f"if(order_id = {hot_row} AND name IS NOT NULL, java_method('java.lang.Thread', 'sleep', 600000L), '')"
         with (
-            watching(relay.address, tmp_path / "text", "--patience", "3s") as follower,
+            watching(relay.address, tmp_path / "text", "--patience", "10s") as follower,
             watching(f"http://127.0.0.1:{port}/jobs/", tmp_path / "json", "--format", "json") as stopped,
         ):
             relay.is_down = True

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import urlopen
@@ -32,7 +33,7 @@ hot("secret").join(keys, "k", "full").collect()
 spark.conf.set("spark.unskew.recordValues", True)
 hot({MARKUP!r}).join(keys, "k", "full").collect()
 hot("x").selectExpr("mode(id % 2) OVER (PARTITION BY k ORDER BY id)").collect()
-spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
+spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty(120_000)
 Path("done").touch()
 while not Path("stop").exists():
     time.sleep(0.1)
@@ -40,7 +41,9 @@ spark.stop()
 """
 
 
+@contextmanager
 def application(folder, port, settings):
+    """Yields its process once the queries have run."""
     (folder / "job.py").write_text(JOB)
     ours = {
         "spark.jars": unskew.jar(),
@@ -49,7 +52,10 @@ def application(folder, port, settings):
         "spark.ui.port": port,
     }
     command = [spark_script("spark-submit"), *conf_options(LOCAL_SETTINGS | SMALL | ours | settings), "job.py"]
-    return serving(command, port, folder / "job.log", PYSPARK_PYTHON=sys.executable)
+    with serving(command, port, folder / "job.log", PYSPARK_PYTHON=sys.executable) as job:
+        wait_until(lambda: (folder / "done").exists() or job.poll() is not None, "the job's queries", seconds=600)
+        assert job.poll() is None, (folder / "job.log").read_text()[-3000:]
+        yield job
 
 
 def check_tab(browser, address):
@@ -82,7 +88,6 @@ def test_the_tab_live_and_in_a_history_server(tmp_path):
     port = free_port()
     with chromium(tmp_path) as browser:
         with application(tmp_path, port, logging_to(tmp_path / "logs")) as job:
-            wait_until((tmp_path / "done").exists, "the job's queries")
             check_tab(browser, f"http://127.0.0.1:{port}")
             (live,) = run_json("diagnose", f"http://127.0.0.1:{port}", "--no-data")["applications"]
             assert [MARKUP] in [key["values"] for finding in live["findings"] for key in finding["hot_keys"]]
@@ -121,7 +126,6 @@ def test_the_uis_access_rules_guard_the_tab_and_its_records(tmp_path):
         {"spark.ui.filters": "SignIn", "spark.acls.enable": "true", "spark.ui.view.acls": "owner"},
     )
     with application(tmp_path, port, rules | {"spark.driver.extraClassPath": tmp_path}):
-        wait_until((tmp_path / "done").exists, "the job's queries")
         for page in ("unskew/", "unskew/json/"):
             assert b"onerror" in urlopen(f"http://127.0.0.1:{port}/{page}?user=owner").read()
             with pytest.raises(HTTPError, match="403"):

@@ -85,7 +85,7 @@ def diagnose_live(tmp_path, query, **settings):
     ) as spark:
         query(spark).write.format("noop").mode("overwrite").save()
     findings = run_json("diagnose", tmp_path / "logs")["applications"][0]["findings"]
-    return next(finding for finding in findings if finding["key_columns"])
+    return next(finding for finding in findings if finding["data_skew"] and finding["key_columns"])
 
 
 def test_a_tiny_key_that_explodes_is_found(tmp_path):

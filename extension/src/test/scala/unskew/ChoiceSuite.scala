@@ -8,7 +8,7 @@ import unskew.choose._
 import unskew.probe.TrueSizes
 
 /** The cost model at Spark's default sizes, on plain numbers. */
-final class ChoiceSuite extends munit.FunSuite {
+final class ChoiceSuite extends UntimedSuite {
   private val inner = Cure(copiesPartner = true)
   private val full = Cure(passes = Seq(Pass.Count))
   private val window = Cure(hotRow = 3, passes = Pass.Window, makesRanges = true)

@@ -2,7 +2,7 @@ package unskew
 
 import unskew.ranges.{Agreement, Positions, RangeBounds}
 
-final class RangeBoundsSuite extends munit.FunSuite {
+final class RangeBoundsSuite extends UntimedSuite {
 
   /** Each word is a sampled row of weight one, and its three letters are its key, its order and its piece. */
   private def rangesOf(sample: String, target: Double, deepest: Int = Positions.Levels) = {

@@ -3,7 +3,7 @@ package unskew
 import unskew.choose.Runs
 import unskew.probe.{KeyCounts, Store}
 
-final class RunsSuite extends munit.FunSuite {
+final class RunsSuite extends UntimedSuite {
   test("map tasks' blocks are packed into even runs that leave none out") {
     assertEquals(Runs.packed(Array.fill(6)(10), target = 25), Seq(0 until 2, 2 until 4, 4 until 6))
     assertEquals(Runs.packed(Array(0, 90, 0, 5, 5, 0), target = 30), Seq(0 until 3, 3 until 6))

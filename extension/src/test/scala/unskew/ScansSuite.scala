@@ -43,6 +43,13 @@ final class ScansSuite extends SkewedTables {
     assertEquals(ran.rows.sorted, plainly(query).rows.sorted)
   }
 
+  test("a bucket of thousands of splits gets no job, which would need a task for each") {
+    def query = spark.sql("FROM row_groups JOIN bucketed_keys USING (k) SELECT *")
+    val load = new Load(spark.sparkContext)
+    val ran = withSettings("spark.sql.files.maxPartitionBytes" -> "8b")(load.of(Run(query)))
+    assertEquals((ran.isBalanced, load.jobs.get), (false, 1))
+  }
+
   skips("a bucket whose rows a filter drops", "would not pay") {
     spark.sql("FROM one_file JOIN keys USING (k) SELECT * WHERE hash(t) % 50 = 0")
   }

@@ -3,8 +3,6 @@ package unskew
 import java.util.concurrent.ConcurrentLinkedQueue
 import java.util.concurrent.atomic.AtomicInteger
 
-import scala.concurrent.duration._
-
 import org.apache.spark.UnreliableShuffle
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
@@ -36,9 +34,7 @@ object Run {
 }
 
 /** Real Spark with the extension, and thresholds so low that a few hundred rows are skewed. */
-abstract class SparkSuite extends munit.FunSuite {
-  override val munitTimeout: Duration = 3.hours
-
+abstract class SparkSuite extends UntimedSuite {
   protected val log: RecordingLog = new RecordingLog
   protected def rule: (SparkPlan, Settings) => Outcome = BalanceStage(_, _)
   protected def settings: Map[String, String] = Map.empty

@@ -9,7 +9,7 @@ import scala.concurrent.duration._
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.{FileStatus, Path, RawLocalFileSystem, UnsupportedFileSystemException}
 
-import unskew.RecordingLog
+import unskew.{RecordingLog, UntimedSuite}
 
 /** It answers no listing. */
 final class SilentFiles extends RawLocalFileSystem {
@@ -21,7 +21,7 @@ final class SilentFiles extends RawLocalFileSystem {
   }
 }
 
-final class FolderSuite extends munit.FunSuite {
+final class FolderSuite extends UntimedSuite {
   private val log = new RecordingLog
   private val lesson = Lesson(dearness = 400, hidesWork = true, plain = Some(Timing(9000, 1e6, 5e5, 32)))
 

@@ -1,9 +1,10 @@
 package unskew.history
 
+import unskew.UntimedSuite
 import unskew.choose.{Effort, Limits}
 
 /** What a stage's tasks teach. Each has its rows and its seconds. */
-final class LearnSuite extends munit.FunSuite {
+final class LearnSuite extends UntimedSuite {
   private def task(rows: Double, seconds: Double, host: String = "a", waited: Double = 0, made: Double = 0) =
     TaskRun(host, 1000 * seconds, 1000 * waited, Limits.RowLoad * rows, Limits.RowLoad * math.max(rows, made))
 

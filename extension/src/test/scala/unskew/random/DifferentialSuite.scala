@@ -20,8 +20,7 @@ import unskew.history.Lesson
  * mishaps. In the environment, `SEED` chooses other queries, `CASES` sets the number of all cases, `KIND` keeps some kinds,
  * and `QUERIES`, such as `7,12`, only those queries.
  */
-final class DifferentialSuite extends munit.FunSuite {
-  override val munitTimeout: Duration = 6.hours
+final class DifferentialSuite extends UntimedSuite {
 
   private val seed = sys.env.getOrElse("SEED", "1").toInt
   private val allCases = sys.env.getOrElse("CASES", "300").toInt

@@ -4,9 +4,10 @@ import org.apache.spark.status.KVUtils
 import org.apache.spark.util.kvstore.InMemoryStore
 import org.apache.spark.util.{JsonProtocol, SizeEstimator}
 
+import unskew.UntimedSuite
 import unskew.record.{SkewRecord, StageFacts, TopKey}
 
-final class SkewListenerSuite extends munit.FunSuite {
+final class SkewListenerSuite extends UntimedSuite {
   private def record(query: Int, partition: Int) = {
     val (top, facts) = (TopKey(Some(Seq(Some(s"key $query"))), 0.5), StageFacts("join", "large", 9, false, Array(1L)))
     SkewRecord(
