@@ -4,6 +4,7 @@ import java.util.Locale
 
 import scala.util.Try
 
+import org.apache.spark.SparkConf
 import org.apache.spark.sql.internal.SQLConf
 
 import unskew.choose.Limits
@@ -61,7 +62,7 @@ object Settings {
   private val WritesChoices =
     Seq[(String, Writes)]("auto" -> Writes.Auto, "true" -> Writes.Always, "false" -> Writes.Never)
 
-  def writes(conf: SQLConf): Writes = chosen(conf, WritesKey, WritesChoices).getOrElse(Writes.Never)
+  def writes(conf: SQLConf): Writes = chosen(conf.getConfString, WritesKey, WritesChoices).getOrElse(Writes.Never)
 
   /** Nothing if the extension is off, or if a setting has a value that it does not take. */
   def active(conf: SQLConf, cluster: => Cluster, log: DriverLog): Option[Settings] = {
@@ -70,7 +71,7 @@ object Settings {
       value
     }
     def choice[T](key: String, choices: (String, T)*): Option[T] =
-      checked(key, choices.map(_._1).mkString(", "), chosen(conf, key, choices))
+      checked(key, choices.map(_._1).mkString(", "), chosen(conf.getConfString, key, choices))
     def namedSlots = Option(conf.getConfString(SlotsKey, null)).fold(Option(cluster.plannedSlots)) { text =>
       Try(text.trim.toInt).toOption.filter(_ > 0)
     }
@@ -93,15 +94,24 @@ object Settings {
         conf.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE),
         Limits.skewFactorFrom(conf.getConf(SQLConf.SKEW_JOIN_SKEWED_PARTITION_FACTOR))
       ),
-      historyIn(conf.getConfString(HistoryKey, ""))
+      historyIn(conf.getConfString)
     )
   }
 
-  def historyIn(setting: String): Option[String] = Some(setting.trim).filterNot(_.matches("(?i)off|false|none"))
+  def isOff(conf: SQLConf): Boolean = isOffIn(conf.getConfString)
 
-  def isOff(conf: SQLConf): Boolean = chosen(conf, ModeKey, Modes).contains(Mode.Off)
+  /** The history that an application can begin to read before its first query. */
+  def historyAtStart(conf: SparkConf): Option[String] = if (isOffIn(conf.get)) None else historyIn(conf.get)
+
+  /** From a key and its default to its value. */
+  private type Lookup = (String, String) => String
+
+  private def isOffIn(lookup: Lookup): Boolean = chosen(lookup, ModeKey, Modes).contains(Mode.Off)
+
+  private def historyIn(lookup: Lookup): Option[String] =
+    Some(lookup(HistoryKey, "").trim).filterNot(_.matches("(?i)off|false|none"))
 
   /** The first choice is the default. */
-  private def chosen[T](conf: SQLConf, key: String, choices: Seq[(String, T)]): Option[T] =
-    choices.toMap.get(conf.getConfString(key, choices.head._1).trim.toLowerCase(Locale.ROOT))
+  private def chosen[T](lookup: Lookup, key: String, choices: Seq[(String, T)]): Option[T] =
+    choices.toMap.get(lookup(key, choices.head._1).trim.toLowerCase(Locale.ROOT))
 }

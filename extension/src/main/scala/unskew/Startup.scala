@@ -15,8 +15,7 @@ object Startup {
       val learning = new Learning(context, log)
       started = Some(context -> learning)
       UnskewEvents.post(context, Loaded())
-      if (!context.getConf.get(Settings.ModeKey, "").trim.equalsIgnoreCase("off"))
-        Settings.historyIn(context.getConf.get(Settings.HistoryKey, "")).foreach(learning.historyIn)
+      Settings.historyAtStart(context.getConf).foreach(learning.historyIn)
       Guard(log, (), "the Spark UI has no tab for it")(SkewTab.attachTo(context))
     }
     started.get._2
