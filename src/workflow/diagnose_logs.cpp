@@ -1,13 +1,12 @@
 #include "workflow/diagnose_logs.h"
 
 #include <expected>
-#include <map>
-#include <tuple>
 
 #include "base/parallel.h"
 #include "base/text.h"
 #include "diagnose/fleet.h"
 #include "eventlog/read_log.h"
+#include "workflow/distinct_runs.h"
 #include "workflow/explain.h"
 
 namespace unskew {
@@ -59,13 +58,13 @@ class Survey {
   }
 
   Fleet finish(std::span<const std::string> paths) && {
-    if (runs_.empty()) {
+    if (delivered_ == 0) {
       const auto other = std::ranges::find(failures_, false, &Failure::is_no_log);
       if (other != failures_.end()) throw Error("{}", other->message);
       if (failures_.size() == 1) throw Error("{}. {}", failures_.front().message, kHowToLog);
       throw Error("found no Spark event log in {}. {}", join(paths), kHowToLog);
     }
-    Fleet fleet{.jobs = rank_jobs(std::move(runs_))};
+    Fleet fleet{.jobs = rank_jobs(std::move(runs_).take())};
     for (const Failure& failure : failures_) {
       callbacks_.warn("skipped: " + failure.message);
       fleet.skipped.push_back(failure.message);
@@ -76,12 +75,6 @@ class Survey {
 
  private:
   using Outcome = std::expected<std::vector<Diagnosis>, Failure>;
-
-  /// Of the logs of one run, the one that has most of it counts in the fleet. A part still gets its report.
-  struct Copy {
-    std::pair<bool, int64_t> extent;  ///< Whether it is whole, and the time that it reaches.
-    size_t run = 0;
-  };
 
   Outcome read(const LogReader& reader) {
     return attempt([&] {
@@ -95,21 +88,12 @@ class Survey {
     if (!outcome) return failures_.push_back(outcome.error());
     for (Diagnosis& diagnosis : *outcome) {
       const Application& app = diagnosis.application;
-      const Copy copy{{app.ended && app.warnings.empty(), app.end_ms}, runs_.size()};
-      const auto [known, is_new] = copies_.try_emplace({app.id, app.attempt, app.name, app.start_ms}, copy);
-      const bool is_copy = !is_new && !app.id.empty();
-      if (is_copy && copy.extent.first && known->second.extent.first) {
+      if (runs_.is_repeat(app)) {
         callbacks_.warn(fmt::format("{}: it is a copy of an earlier log, and counts once", app.source));
         continue;
       }
       for (const std::string& warning : app.warnings) callbacks_.warn(fmt::format("{}: {}", app.source, warning));
-      FleetRun run = summarize_run(diagnosis, delivered_++);
-      if (!is_copy) {
-        runs_.push_back(std::move(run));
-      } else if (copy.extent > known->second.extent) {
-        known->second.extent = copy.extent;
-        runs_[known->second.run] = std::move(run);
-      }
+      runs_.add(app, summarize_run(diagnosis, delivered_++));
       callbacks_.diagnosed(std::move(diagnosis));
     }
   }
@@ -119,9 +103,8 @@ class Survey {
   int64_t sources_done_ = 0;
   Progress progress_;
   KeyTracer tracer_;
-  std::vector<FleetRun> runs_;
+  DistinctRuns runs_;
   size_t delivered_ = 0;
-  std::map<std::tuple<std::string, std::string, std::string, int64_t>, Copy> copies_;
   std::vector<Failure> failures_;
 };
 
