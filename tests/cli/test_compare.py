@@ -87,6 +87,15 @@ def test_a_broken_run_passes_no_gate(tmp_path):
     assert "did not finish" in run("compare", recorded("killed", "3.5"), recorded("killed"), *gate, status=1).stdout
 
 
+@pytest.mark.parametrize("basis", [[], ["--same-data"]])
+def test_the_drivers_exit_code_counts(basis, tmp_path):
+    failed = tmp_path / "failed"
+    failed.write_bytes(recorded_bytes("healthy").replace(b'"ExitCode":0', b'"ExitCode":1'))
+    report = run_json("compare", recorded("healthy"), failed, *basis, "--fail-on", "critical", status=1)
+    assert (report["verdict"], report["headline"].split(";")[0]) == ("worse", "it did not finish")
+    assert run_json("compare", failed, recorded("healthy"), *basis)["headline"].startswith("it finishes now")
+
+
 def test_skew_on_another_key_is_new():
     assert "new skew" in compare("full_join", "five_value_window")["headline"]
     assert "remains" not in compare("running_on_even_data", "join_aqe_off")["headline"]

@@ -215,6 +215,11 @@ void weigh_by_data(const QueryPart* before, const QueryPart* after, std::vector<
 
 std::vector<Change> application_changes(const Application& before, const Application& after) {
   std::vector<Change> changes;
+  if (after.has_failed) {
+    changes.push_back({"unfinished", "its driver's exit code says that it failed", Severity::critical});
+  } else if (before.has_failed && after.ended) {
+    changes.push_back({"finished", "before, its driver's exit code said that it failed"});
+  }
   if (before.spark_version != after.spark_version)
     changes.push_back({"spark_version", fmt::format("{} → {}", before.spark_version, after.spark_version)});
   if (most_cores(before) != most_cores(after) && std::min(most_cores(before), most_cores(after)) > 0)
