@@ -61,8 +61,8 @@ def test_the_cause_the_operator_and_the_key(name, options):
         ("rdd_join_python", "Salt the hot ones", []),
         ("join_then_window", "to what follows on account: a window", []),
         ("band_join", "put bins of it in the key", []),
-        ("delta_update", "OPTIMIZE", []),
-        ("delta_delete", "OPTIMIZE", []),
+        ("delta_update", "maxRecordsPerFile", []),
+        ("delta_delete", "maxRecordsPerFile", []),
         ("explode_aggregate", "repartition(61) before the explode", []),
     ],
 )

@@ -1,13 +1,17 @@
 """Jobs on Delta tables, whose folders hold dead files, through the Delta Lake that Maven has for this Spark."""
 
 import json
+import re
 
+import pyarrow.parquet as pq
 import pytest
 
-from command import run
+from command import run, run_json
 from packages import DELTA, DELTA_SETTINGS, fetching
 from scenarios.session import SCALED_SETTINGS, logging_to
 from servers import submit
+
+pytestmark = pytest.mark.skipif(not DELTA, reason="Delta Lake has no release for this Spark")
 
 JOB = """
 import json, os, subprocess, sys
@@ -49,7 +53,6 @@ print(json.dumps({
 """
 
 
-@pytest.mark.skipif(not DELTA, reason="Delta Lake has no release for this Spark")
 def test_the_rows_that_the_job_read_are_counted(tmp_path):
     settings = SCALED_SETTINGS | logging_to(tmp_path / "logs") | DELTA_SETTINGS | fetching(tmp_path, DELTA)
     orders = tmp_path / "spark-warehouse" / "orders"
@@ -61,3 +64,47 @@ def test_the_rows_that_the_job_read_are_counted(tmp_path):
     for commit in (orders / "_delta_log").glob("*.json"):
         commit.write_text(commit.read_text().replace('"timestamp":1', '"timestamp":9'))
     assert "no longer holds the version that the job read" in run("diagnose", tmp_path / "logs", "--all").stdout
+
+
+MERGE = """
+import sys
+from pyspark.sql import SparkSession
+
+spark = SparkSession.builder.getOrCreate()
+spark.range(0, 1000).selectExpr("id", "'old' AS v").write.format("delta").saveAsTable("target")
+parts = "SELECT id FROM range(0, 900000, 1, 1) UNION ALL SELECT id FROM range(900000, 1000000, 1, 15)"
+source = f"SELECT {sys.argv[1]} id, md5(string(id)) AS v FROM ({parts}) WHERE rand(1) < 2"
+spark.sql(f'''MERGE INTO target t USING ({source}) s ON t.id = s.id
+              WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *''')
+print(spark.table("target").selectExpr("count(*)", "sum(hash(*))").first())
+"""
+SCAN = """
+from pyspark.sql import SparkSession
+
+spark = SparkSession.builder.getOrCreate()
+for start, end, files in ((0, 900_000, 1), (900_000, 1_000_000, 15)):
+    rows = spark.range(start, end, 1, files).selectExpr("id", "md5(string(id)) AS v")
+    rows.write.format("delta").mode("append").saveAsTable("target")
+print(spark.table("target").selectExpr("count(*)", "sum(hash(sha2(v, 512)))").first())
+"""
+
+
+def printed_and_advised(job, folder, *arguments, **more):
+    settings = SCALED_SETTINGS | logging_to(folder / "logs") | DELTA_SETTINGS | fetching(folder, DELTA) | more
+    printed = submit(job, folder, settings, *arguments).stdout.splitlines()[-1]
+    findings = run_json("diagnose", folder / "logs")["applications"][0]["findings"]
+    return printed, " ".join(each["suggestion"]["text"] for each in findings if each["suggestion"])
+
+
+def test_the_hint_evens_out_the_source_of_a_merge(tmp_path):
+    result, advice = printed_and_advised(MERGE, tmp_path / "plain", "")
+    assert "A REBALANCE hint" in advice
+    assert printed_and_advised(MERGE, tmp_path / "advised", "/*+ REBALANCE */") == (result, "")
+
+
+def test_the_setting_evens_out_the_files_of_a_table(tmp_path):
+    result, advice = printed_and_advised(SCAN, tmp_path / "plain")
+    setting, most = re.search(r"(\S+maxRecordsPerFile)=(\d+)", advice).groups()
+    assert printed_and_advised(SCAN, tmp_path / "advised", **{setting: most})[0] == result
+    files = (tmp_path / "advised" / "spark-warehouse" / "target").glob("*.parquet")
+    assert max(pq.read_metadata(file).num_rows for file in files) == int(most) < 900_000 / 10

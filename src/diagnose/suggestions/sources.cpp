@@ -21,6 +21,14 @@ df = spark.read.jdbc(url, "{0}", predicates=predicates, properties=properties))p
           .code = fmt::format(kCode, table.empty() ? "YOUR_TABLE" : table, tasks)};
 }
 
+Suggestion write_smaller_files(const StageView& view) {
+  const int64_t rows = total_of(view.tasks, &TaskMetrics::input_records) / std::ssize(view.tasks);
+  return {.text = fmt::format("the Delta table's own files differ in their rows, and OPTIMIZE splits no large one. "
+                              "Write the table with spark.sql.files.maxRecordsPerFile={}; or lower "
+                              "spark.sql.files.maxPartitionBytes, which parts a file between its row groups",
+                              rows + 1)};
+}
+
 }  // namespace
 
 std::optional<Suggestion> suggest_for_source(const StageView& view, const Finding& finding) {
@@ -41,10 +49,7 @@ std::optional<Suggestion> suggest_for_source(const StageView& view, const Findin
       return Suggestion{.text =
                             "each Kafka partition is one task. Set the reader's minPartitions to several times their "
                             "number, and Spark cuts the large ones"};
-    case SourceSystem::delta:
-      return Suggestion{.text =
-                            "the Delta table's own files differ in their rows. OPTIMIZE rewrites them to one size; or "
-                            "lower spark.sql.files.maxPartitionBytes, which parts a file between its row groups"};
+    case SourceSystem::delta: return write_smaller_files(view);
     case SourceSystem::merge_source:
       return Suggestion{.text =
                             "it reads MERGE's source, whose own query left its partitions uneven, as a UNION ALL of "

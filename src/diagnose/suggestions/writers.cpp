@@ -66,9 +66,10 @@ bool is_deltas_bookkeeping(const StageView& view, const Finding& finding) {
 std::optional<Suggestion> suggest_for_writer(const StageView& view, const Finding& finding) {
   if (!is_key_skew(finding.cause)) return std::nullopt;
   if (is_deltas_bookkeeping(view, finding)) {
-    return Suggestion{.text =
-                          "Delta itself groups the rows that it changes, by file or by row. OPTIMIZE evens out the "
-                          "files; for a MERGE, keep one source row for each key"};
+    return Suggestion{
+        .text =
+            "Delta itself groups the rows that it changes, by file or by row. Write the table with "
+            "spark.sql.files.maxRecordsPerFile to even out its files; for a MERGE, keep one source row for each key"};
   }
   if (view.plan.plan == nullptr) return for_hudi(view.stage);
   if (!finding.site.input) return std::nullopt;
