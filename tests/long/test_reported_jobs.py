@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,11 @@ CLUSTER = {"spark.unskew.slots": "32", "spark.unskew.history": "off"}
 PROMISES = ("likely", "likely_from_history")
 
 
+@cache
+def findings_in(log):
+    return run_json("diagnose", log)["applications"][0]["findings"]
+
+
 @dataclass
 class Suite:
     name: str
@@ -25,7 +31,7 @@ class Suite:
     def run(self, name, jobs):
         settings = fetching(self.folder, DELTA, ICEBERG) | {"spark.driver.extraClassPath": unskew.jar()}
         script = "import sys\nfrom scenarios.reported import main\nmain(*sys.argv[1:])"
-        submit(script, self.folder, settings, self.name, name, json.dumps(jobs))
+        submit(script, self.folder, settings, self.name, name, json.dumps(jobs), seconds=1800)
 
     def rows(self, name):
         return json.loads((self.folder / f"{name}.json").read_text())
@@ -34,7 +40,7 @@ class Suite:
         return self.folder / "logs" / name / job
 
     def findings(self, name, job):
-        return run_json("diagnose", self.log(name, job))["applications"][0]["findings"]
+        return findings_in(self.log(name, job))
 
     def skew(self, name, job):
         return [finding for finding in self.findings(name, job) if finding["data_skew"] and finding["extension"]]
@@ -58,7 +64,8 @@ def suite(request, corpus, tmp_path_factory):
         suite.run("plain", dict.fromkeys(reported.names_in(suite.name), CLUSTER))
         on = CLUSTER | {"spark.plugins": "unskew.Plugin"}
         jobs = {job: on | printed_settings(suite.skew("plain", job)) for job in suite.rows("plain")}
-        suite.run("first", {job: own for job, own in jobs.items() if own["spark.unskew.history"] != "off"})
+        if learning := {job: own for job, own in jobs.items() if own["spark.unskew.history"] != "off"}:
+            suite.run("first", learning)
         suite.run("cured", jobs)
         yield suite
 
