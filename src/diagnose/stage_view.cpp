@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
+#include <optional>
 
 #include "spark/aqe.h"
 
@@ -53,7 +53,8 @@ std::vector<std::vector<const Task*>> comparable_tasks(const Stage& stage, const
     for (const MetricId metric : metrics) source_of.emplace(metric, sources);
     ++sources;
   };
-  for (const NodeId scan : plan.nodes_of(NodeKind::scan)) add_source(plan[scan].metric_ids(MetricKind::output_rows));
+  const std::vector<NodeId> scans = plan.nodes_of(NodeKind::scan);
+  for (const NodeId scan : scans) add_source(plan[scan].metric_ids(MetricKind::output_rows));
   for (const ShuffleInput& input : plan.inputs) add_source(input.records_read);
 
   std::map<size_t, std::vector<const Task*>> by_first_source;
@@ -65,7 +66,20 @@ std::vector<std::vector<const Task*>> comparable_tasks(const Stage& stage, const
     }
     by_first_source[first].push_back(task);
   }
-  return by_first_source | std::views::values | std::ranges::to<std::vector>();
+  std::vector<std::vector<const Task*>> branches;
+  std::vector<const Task*> lone_scans;
+  std::optional<size_t> widest_scan;
+  for (auto& [source, tasks] : by_first_source) {
+    const bool is_scan = source < scans.size();
+    if (is_scan && tasks.size() == 1) {
+      lone_scans.push_back(tasks.front());
+      continue;
+    }
+    if (is_scan && (!widest_scan || tasks.size() > branches[*widest_scan].size())) widest_scan = branches.size();
+    branches.push_back(std::move(tasks));
+  }
+  (widest_scan ? branches[*widest_scan] : branches.emplace_back()).append_range(lone_scans);
+  return branches;
 }
 
 }  // namespace unskew

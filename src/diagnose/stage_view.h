@@ -33,7 +33,8 @@ struct StageView {
   [[nodiscard]] int64_t largest_pack_bytes() const;
 };
 
-/// The stage's successful tasks, by the branch of a union that they ran.
+/// The stage's successful tasks, by the branch of a union that they ran. A scan of one task has no peers of its own,
+/// and joins the scan that has most.
 [[nodiscard]] std::vector<std::vector<const Task*>> comparable_tasks(const Stage& stage, const StagePlan& plan);
 
 }  // namespace unskew

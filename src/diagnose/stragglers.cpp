@@ -15,6 +15,12 @@ namespace {
 
 constexpr int64_t kMaxWarmUpMs = 20'000;
 
+/// The median without the largest, which of two would be its own measure.
+int64_t typical_of(std::vector<int64_t> amounts) {
+  if (amounts.size() > 1) amounts.erase(std::ranges::max_element(amounts));
+  return median_of(std::move(amounts));
+}
+
 /// How many times the typical load each task had, by whichever measure is highest.
 std::vector<double> relative_loads(const StageView& view) {
   std::vector<Load> loads;
@@ -32,7 +38,7 @@ std::vector<double> relative_loads(const StageView& view) {
     std::vector<int64_t> amounts;
     for (const Task* task : view.tasks) amounts.push_back(load(*task));
     // Empty tasks count here, for they set the typical time too.
-    const int64_t typical = median_of(amounts) + 1;
+    const int64_t typical = typical_of(amounts) + 1;
     for (size_t i = 0; i < amounts.size(); ++i) {
       if (amounts[i] - typical >= kMinExcessRows / 10) relative[i] = std::max(relative[i], ratio(amounts[i], typical));
     }
@@ -94,7 +100,7 @@ std::optional<Finding> blame_waiting(const StageView& view, Stragglers& straggle
                                      std::string_view activity) {
   constexpr double kMinStageShare = 0.25;
   constexpr int64_t kMinStageMs = 5'000;
-  const int64_t typical_ms = median_of(values_of(view.tasks, &TaskMetrics::run_time_ms));
+  const int64_t typical_ms = typical_of(values_of(view.tasks, &TaskMetrics::run_time_ms));
   const auto explained = std::ranges::stable_partition(stragglers, [&](const Task* task) {
     return 2 * (task->metrics.*metric) < task->metrics.run_time_ms - typical_ms;
   });
@@ -108,8 +114,8 @@ std::optional<Finding> blame_waiting(const StageView& view, Stragglers& straggle
     return finding;
   }
 
-  // The median, so that one overloaded task's pauses are not taken for a trait of the stage.
-  const double share = std::min(1.0, ratio(median_of(values_of(view.tasks, metric)), typical_ms));
+  // The typical task's, so that one overloaded task's pauses are not taken for a trait of the stage.
+  const double share = std::min(1.0, ratio(typical_of(values_of(view.tasks, metric)), typical_ms));
   const int64_t lost_ms = scaled(total_of(view.tasks, &TaskMetrics::run_time_ms), share);
   if (share < kMinStageShare || lost_ms < kMinStageMs) return std::nullopt;
   const int64_t wall_ms = lost_ms / peak_concurrency(view.stage);

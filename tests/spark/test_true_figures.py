@@ -3,6 +3,7 @@
 import functools
 
 import pytest
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from command import run, run_json
@@ -54,6 +55,18 @@ def test_the_forecast_allows_for_a_second_hot_key_behind_a_filter(root, tmp_path
     logged(root, tmp_path / "b", fixed)
     largest = max(task.read_rows or task.scanned_rows for task in last_query(tmp_path / "b").stages[-1].tasks)
     assert fix["largest_task_rows"] / 1.5 <= largest <= 1.5 * fix["largest_task_rows"]
+
+
+@pytest.mark.parametrize("others", [[8], [1] * 5])
+def test_a_scan_of_one_task_stalls_a_union(others, root, tmp_path):
+    def job(spark, **_):
+        spark.conf.set("spark.sql.unionOutputPartitioning", "false")  # Or Spark 4.1 runs such parts in one task.
+        parts = [spark.range(0, 200_000, 1, 1), *(spark.range(0, 1_000 * tasks, 1, tasks) for tasks in others)]
+        pause = "if(id = 199999, reflect('java.lang.Thread', 'sleep', 5000L), '')"
+        return functools.reduce(DataFrame.union, parts).selectExpr(pause)
+
+    finding = logged(root, tmp_path, job)
+    assert (finding["cause"], finding["evidence"]) == ("uneven_input", "task 0 read 200.0k rows, 200x the typical 1.0k")
 
 
 def test_a_list_beside_a_distinct_count_has_all_of_its_values(root, tmp_path):

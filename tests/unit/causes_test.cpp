@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <ranges>
 
 #include "diagnose/diagnose.h"
 #include "diagnose/time_lost.h"
@@ -117,6 +118,21 @@ TEST(Causes, FireOnlyPastTheirLimits) {
     for (const Finding& finding : diagnose(application_with(change))) causes.push_back(finding.cause);
     EXPECT_EQ(causes, expected) << name;
   }
+}
+
+TEST(Causes, OfTwoTasksTheLargerIsNotItsOwnMeasure) {
+  const auto causes_with = [](int64_t rows, int64_t gc_ms) {
+    Application app = application_with([&](int index, Task& task) {
+      if (index == 0) task.metrics = {.run_time_ms = 9'000, .gc_time_ms = gc_ms, .input_records = rows};
+      if (index == 1) task.metrics = {.run_time_ms = 1'000, .input_records = 100'000};
+    });
+    app.stages[0].tasks.resize(2);
+    app.stages[0].task_count = 2;
+    return diagnose(app) | std::views::transform(&Finding::cause) | std::ranges::to<std::vector>();
+  };
+  EXPECT_EQ(causes_with(900'000, 100), std::vector{Cause::uneven_input});
+  EXPECT_EQ(causes_with(100'000, 100), std::vector{Cause::slow_task});
+  EXPECT_EQ(causes_with(100'000, 7'000), std::vector{Cause::gc});
 }
 
 TEST(TimeLost, IsTheWaitAtTheEndOrTheExtraTimeSharedAmongTheCores) {
