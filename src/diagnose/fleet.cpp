@@ -44,7 +44,8 @@ Savings savings_of(const Finding& finding, int64_t lost_ms, int64_t cores) {
   }
   return {.time_ms = outlook.gain_ms,
           .observed_ms = outlook.is_recorded() ? outlook.gain_ms : 0,
-          .core_hours = static_cast<double>(outlook.gain_ms) * static_cast<double>(cores) / kMillisPerHour};
+          .core_hours = static_cast<double>(outlook.gain_ms) * static_cast<double>(cores) / kMillisPerHour,
+          .unfinished_stages = finding.unfinished ? 1 : 0};
 }
 
 RunCost cost_of(const Application& app) {

@@ -59,6 +59,7 @@ Json savings_json(const Savings& savings) {
   return {{"time_ms", savings.time_ms},
           {"observed_ms", savings.observed_ms},
           {"core_hours", savings.core_hours},
+          {"unfinished_stages", savings.unfinished_stages},
           {"left", array_of(savings.left, left_json)}};
 }
 

@@ -6,6 +6,7 @@ Savings& Savings::operator+=(const Savings& more) {
   time_ms += more.time_ms;
   observed_ms += more.observed_ms;
   core_hours += more.core_hours;
+  unfinished_stages += more.unfinished_stages;
   for (const auto& [code, other] : more.left) {
     Left& own = left.try_emplace(code, other.reason).first->second;
     own.stages += other.stages;

@@ -30,6 +30,7 @@ struct Savings {
   int64_t time_ms = 0;
   int64_t observed_ms = 0;  ///< Those of `time_ms` whose cure the extension itself has foretold.
   double core_hours = 0;
+  int64_t unfinished_stages = 0;     ///< That it would cut. What that saves cannot be told.
   std::map<std::string, Left> left;  ///< By the reason's code.
 
   Savings& operator+=(const Savings& more);

@@ -64,7 +64,14 @@ void write_lead(const Fleet& fleet, Page& out) {
           fleet.skipped.empty() ? "" : fmt::format(" · {} skipped", counted(std::ssize(fleet.skipped), "file"))),
       "");
   write_verdict(fleet, out);
-  if (const Savings savings = fleet.savings(); savings.time_ms > 0) out.field("cure", describe_forecast(savings));
+  const Savings savings = fleet.savings();
+  if (savings.time_ms > 0) out.field("cure", describe_forecast(savings));
+  if (savings.unfinished_stages > 0) {
+    out.field(savings.time_ms > 0 ? "also" : "cure",
+              fmt::format("unskew's Spark extension would likely balance {} that did not finish, for which no saving "
+                          "can be forecast",
+                          counted(savings.unfinished_stages, "stage")));
+  }
 }
 
 }  // namespace

@@ -132,6 +132,14 @@ def test_folders_with_no_job_in_common_or_a_damaged_log_pass_no_gate(folders, tm
     assert "cannot pass" in run("compare", folders[0], folders[0], "--fail-on", "warning", status=2).stderr
 
 
+def test_the_forecast_counts_the_curable_stages_that_did_not_finish(tmp_path):
+    for job in ("cancelled", "killed", "out_of_memory"):
+        save(tmp_path, job, scenario=job, cores=32)
+    savings = run_json("diagnose", tmp_path, "--no-data")["savings"]
+    assert (savings["unfinished_stages"], savings["time_ms"], len(savings["left"])) == (2, 0, 1)
+    assert "balance 2 stages that did not finish" in " ".join(run("diagnose", tmp_path, "--no-data").stdout.split())
+
+
 def test_the_forecast_is_of_curable_time_and_the_rest_is_grouped_by_reason(tmp_path):
     for job in ("running_sum", "collect_list", "percentile", "healthy"):
         save(tmp_path, job, scenario=job, cores=32)
