@@ -4,16 +4,18 @@
 
 #include "diagnose/key_origin.h"
 #include "diagnose/site.h"
+#include "diagnose/sparks_columns.h"
 
 namespace unskew {
 namespace {
 
 ShuffledSide describe_side(const StagePlan& plan, const Stage& stage, NodeId node, std::vector<Expr> keys,
                            const ShuffleInput* input) {
-  ShuffledSide side{.keys = keys,
-                    .columns = column_names_in(output_of(*plan.plan, node)),
+  ShuffledSide side{.keys = as_written(*plan.plan, keys),
+                    .columns = column_names_in(as_written(*plan.plan, output_of(*plan.plan, node))),
                     .tables = tables_below(*plan.plan, node),
                     .origin = trace_key(*plan.plan, node, std::move(keys), plan.merge_source)};
+  std::erase_if(side.columns, is_sparks_column);
   if (input == nullptr) return side;
   side.shuffle = input->spec;
   side.keeps_partition_numbers = input->keeps_partition_numbers;

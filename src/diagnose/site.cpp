@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "diagnose/sparks_columns.h"
 #include "diagnose/spread.h"
 #include "spark/summary.h"
 
@@ -67,7 +68,7 @@ Site site_of_input(const StagePlan& plan, size_t index) {
     site.op = operator_of(plan, input, consumer);
   }
   // The shuffle's keys, which may be fewer than the operator's if an earlier repartition serves it.
-  if (!input.spec.keys.empty()) site.key_columns = column_names_in(input.spec.keys);
+  if (!input.spec.keys.empty()) site.key_columns = names_as_written(*plan.plan, input.spec.keys);
   site.tables = tables_below(*plan.plan, input.node);
   site.input = index;
   return site;
@@ -76,9 +77,12 @@ Site site_of_input(const StagePlan& plan, size_t index) {
 }  // namespace
 
 NodeId late_broadcast_of(const StagePlan& plan, const ShuffleInput& input) {
+  const auto passes_rows_on = [](const PlanNode& node) {
+    return node.kind == NodeKind::wrapper || node.kind == NodeKind::shuffle_reader ||
+           node.kind == NodeKind::broadcast || node.role() == NodeRole::pieces;
+  };
   NodeId id = plan[input.node].parent;
-  while (id != kNoNode && (plan[id].kind == NodeKind::wrapper || plan[id].kind == NodeKind::shuffle_reader))
-    id = plan[id].parent;
+  while (id != kNoNode && passes_rows_on(plan[id])) id = plan[id].parent;
   const bool is_late = id != kNoNode && plan[id].kind == NodeKind::broadcast_join &&
                        input.spec.origin == ShuffleOrigin::planner && input.spec.partitioning == Partitioning::hash;
   return is_late ? id : kNoNode;
@@ -130,7 +134,7 @@ Site site_of_join(const StagePlan& plan, NodeId join, std::optional<Side> side) 
   const auto& spec = plan[join].as<JoinSpec>();
   return {.op = Operator::join,
           .join_type = spec.type,
-          .key_columns = column_names_in(spec.keys(side.value_or(Side::left))),
+          .key_columns = names_as_written(*plan.plan, spec.keys(side.value_or(Side::left))),
           .side = side,
           .tables = tables_below(*plan.plan, join),
           .join = join};

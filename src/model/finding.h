@@ -127,7 +127,8 @@ struct Finding {
   std::vector<BlamedKey> hot_keys;
   std::string key_note;  ///< Why the keys are not all confirmed.
   std::optional<Operation> operation;
-  std::vector<std::string> hints;  ///< What the plan shows beside the remedies.
+  std::vector<std::string> hints;       ///< What the plan shows beside the remedies.
+  std::vector<std::string> code_notes;  ///< What to know of any remedy's code.
   std::optional<Advice> fix;
   std::optional<Suggestion> suggestion;  ///< In the place of `fix`.
   std::string how_to_fix;  ///< A call or a command that counts the hot values, if the code of `fix` waits for them.

@@ -189,6 +189,7 @@ Advice plan_finding(const Application& app, std::span<const std::optional<KeyPro
   Advice advice = plan_from(operation, inputs, options);
   advice.profiles = {};  // Parts of them are estimates from the log, which are not to be saved.
   advice.notes.append_range(finding.hints);
+  if (!advice.remedies.front().is_none()) advice.notes.append_range(finding.code_notes);
   const bool knows_values =
       !hides_values && !finding.hot_keys.empty() && is_fit_for_code(finding.hot_keys.front(), join != nullptr);
   const bool knows_query =

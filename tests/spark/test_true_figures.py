@@ -1,6 +1,7 @@
 """Reports whose figures and advice are checked against the job that they describe."""
 
 import functools
+import re
 
 import pytest
 from pyspark.sql import DataFrame
@@ -97,6 +98,41 @@ def test_a_table_made_by_sql_gets_sql_with_names_that_it_explains(root, tmp_path
     assert "sum(id) AS sum_id" in report
     assert "_we0" not in report
     assert "pyspark" not in report
+
+
+@pytest.mark.parametrize(
+    ("key", "asked_for", "query"),
+    [
+        ("user", 0, "SELECT url, stddev(product) OVER (PARTITION BY user) z FROM events"),
+        ("visitor.name", 1, "SELECT url, max(product + 1) OVER (PARTITION BY visitor.name) z FROM visits"),
+        ("visitor.name", 0, "SELECT url, name FROM visits FULL JOIN users ON visitor.name = user"),
+    ],
+)
+def test_code_needs_no_column_of_sparks_own_that_the_report_does_not_ask_for(key, asked_for, query, root, tmp_path):
+    def tables_of(spark):
+        return {path.name: spark.read.parquet(str(path)) for path in (*root.iterdir(), tmp_path / "visits")}
+
+    def job(spark, events, **_):
+        visits = events.selectExpr("url", "product", "named_struct('name', user, 'id', id) visitor")
+        visits.write.parquet(str(tmp_path / "visits"))
+        for name, table in tables_of(spark).items():
+            table.createTempView(name)
+        return spark.sql(query)
+
+    finding = logged(root, tmp_path / "log", job)
+    report = " ".join(run("diagnose", tmp_path / "log").stdout.split())
+    columns = dict(re.findall(r"(\S+) is Spark's own name for (\S+): first add", report))
+    assert (finding["key_columns"], len(columns)) == ([key], asked_for)
+    with local_spark("fixed", SETTINGS) as spark:
+        names = tables_of(spark)
+        names["visits"] = names["visits"].withColumns({name: F.expr(sql) for name, sql in columns.items()})
+        exec(finding["fix"]["code"], names)
+        assert names["result"].select("url").dropna().count() == TABLES["events"][0]
+
+
+def test_a_fix_that_replaces_a_repartition_says_to_keep_its_sort(root, tmp_path):
+    logged(root, tmp_path, lambda events, **_: events.repartition("user").sortWithinPartitions("user", "id"))
+    assert "keep the sortWithinPartitions or SORT BY on user, id" in " ".join(run("diagnose", tmp_path).stdout.split())
 
 
 def test_a_result_may_take_its_columns_name(root, tmp_path):
