@@ -131,7 +131,7 @@ std::string useful_call_site(std::string_view call_site) {
   const bool is_indirect =
       call_site.ends_with(":0") || call_site.contains("Future") || call_site.contains("ThreadPoolExecutor");
   if (!is_indirect) return std::string(call_site);
-  const std::string_view method = call_site.substr(0, call_site.find(' '));
+  const std::string_view method = call_site.substr(0, call_site.find_first_of(" :"));
   return method.starts_with('$') || method == "run" ? "" : std::string(method);
 }
 

@@ -1,6 +1,7 @@
 """What the report of a plain run says, against what then happens: every job that lies beside the corpus."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,8 @@ import unskew
 from command import run, run_json
 from packages import DELTA, ICEBERG, fetching
 from scenarios import reported
+from scenarios.measure import last_query
+from scenarios.session import local_spark, logging_to
 from servers import submit
 
 CLUSTER = {"spark.unskew.slots": "32", "spark.unskew.history": "off"}
@@ -76,6 +79,19 @@ def test_the_extension_keeps_the_rows(suite):
         run("compare", suite.log("plain", job), suite.log("cured", job), "--same-data", "--fail-on", "critical")
 
 
+def test_compare_tells_of_the_cure_and_names_each_stage(suite):
+    for job in suite.rows("plain"):
+        queries = run_json("compare", suite.log("plain", job), suite.log("cured", job))["queries"]
+        kinds = {change["kind"] for query in queries for change in query["changes"]}
+        promised = [each for each in suite.skew("plain", job) if each["extension"]["verdict"] in PROMISES]
+        assert "skew_gone" in kinds or all(each["severity"] == "info" for each in promised), job
+        stages = [stage["after"] for query in queries for stage in query["stages"] if stage["after"]]
+        if job == "late_broadcast":
+            assert not any("repartition" in stage["label"] for stage in stages)
+        if job == "repartition_cache":
+            assert max(each["largest_task_rows"] for each in stages if each["label"] == "read of a cache") > 100_000
+
+
 def test_every_cure_that_is_promised_comes(suite):
     broken, promises = {}, 0
     for job in suite.rows("plain"):
@@ -117,3 +133,29 @@ def test_where_no_cure_is_promised_the_settings_to_try_work(suite):
     assert suite.rows("advised") == {job: suite.rows("plain")[job] for job in jobs}
     remaining = {job: list(places(suite.skew("advised", job)) & places(left[job])) for job in jobs}
     assert not any(remaining.values()), remaining
+
+
+def sql_settings_in(log):
+    (file,) = log.glob("[!.]*")
+    event = next(json.loads(line) for line in file.open() if "SparkListenerEnvironmentUpdate" in line)
+    return {key: value for key, value in event["Spark Properties"].items() if re.match(r"spark.sql.(ad|au|sh|fi)", key)}
+
+
+def test_printed_code_runs_and_first_advice_meets_its_forecast(suite, tmp_path):
+    """Code whose input stands for a step of the job is run by `test_advice_works.py`."""
+    findings = [(job, each) for job in suite.rows("plain") for each in suite.skew("plain", job) if each["fix"]]
+    runnable = [(job, each) for job, each in findings if not re.search(r"\b(\w+_)?df\b", each["fix"]["code"] or "df")]
+    if not runnable:
+        pytest.skip("none of its reports has code that reads tables alone")
+    for number, (job, finding) in enumerate(runnable):
+        code, log = finding["fix"]["code"], tmp_path / str(number)
+        with local_spark(job, sql_settings_in(suite.log("plain", job)) | logging_to(log)) as spark:
+            tables = [path for path in (suite.folder / "data").iterdir() if path.name in code]
+            names = {"spark": spark} | {path.name: spark.read.parquet(str(path)) for path in tables}
+            exec(code, names)
+            assert names["result"].columns
+            if finding["extension"]["verdict"] in PROMISES:
+                continue
+            names["result"].write.format("noop").mode("overwrite").save()
+        promised = finding["fix"]["largest_task_rows"]
+        assert promised / 1.5 <= max(task.read_rows for task in last_query(log).tasks) <= 1.5 * promised, job

@@ -127,7 +127,9 @@ void add_findings(const QueryPart* before, const QueryPart& after, std::vector<C
   if (const auto cut = std::ranges::find_if(before->findings, &Finding::unfinished); cut != before->findings.end())
     changes.push_back({"finished", fmt::format("before, stage {} {}", (*cut)->stage, (*cut)->headline)});
   for (const Finding* finding : findings_only_in(*before, &after)) {
-    if (is_key_skew(finding->cause)) changes.push_back({"skew_gone", describe(*finding)});
+    // Whether uneven input is found depends on time, so only a cut shows that it has gone.
+    if (is_key_skew(finding->cause) || (is_data_skew(finding->cause) && after.has_pieces))
+      changes.push_back({"skew_gone", describe(*finding)});
   }
 }
 

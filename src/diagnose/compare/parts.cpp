@@ -58,11 +58,13 @@ Workload workload_of(const Application& app, const Stages& stages) {
   for (const Stage* stage : stages) {
     work.input_rows += rows_scanned(app, *stage);
     add_files(app, *stage, file_counts, work);
+    // A cache's input records are its batches.
+    const std::vector<MetricId> cached = metrics_of(app.query_of(*stage), MetricKind::output_rows, "InMemoryTableScan");
     for (const Task& task : stage->tasks) {
       const TaskMetrics& m = task.metrics;
       work.task_time_ms += m.run_time_ms;
       work.longest_task_ms = std::max(work.longest_task_ms, m.run_time_ms);
-      work.largest_task_rows = std::max(work.largest_task_rows, m.rows_read());
+      work.largest_task_rows = std::max({work.largest_task_rows, m.rows_read(), task.total_of(cached)});
       work.spill_bytes += m.disk_spill_bytes;
       ++work.tasks;
       if (task.outcome != Outcome::succeeded) continue;
@@ -127,6 +129,8 @@ StagePart stage_part(const Application& app, const Stages& attempts, const Stage
                                    .join_type = site.join_type,
                                    .key_columns = site.key_columns,
                                    .tables = site.op == Operator::scan ? site.tables : std::vector<std::string>()});
+  const auto is_cache = [&](NodeId node) { return plan[node].role() == NodeRole::cache; };
+  if (stage.part.label.empty() && std::ranges::any_of(plan.nodes, is_cache)) stage.part.label = "read of a cache";
   for (const std::string& table : tables_below(*plan.plan, plan.nodes.front()))
     stage.features["table:" + without_run_marks(table)] = 2;
   stage.features[fmt::format("mainly:{}", name_of(site.op))] = 4;
