@@ -164,7 +164,7 @@ Obstacles find_aqe_obstacles(const StageView& view, const Finding& finding, std:
   std::optional<AqeObstacle> off = switched_off(view);
   if (const auto lasting = lasting_obstacle(view, site, join)) {
     if (!off) return {*lasting};
-    return {*lasting, {"off", off->message + " too, but turning it on would not help"}};
+    return {*lasting, {"off", off->message + " too, but turning it on would not help by itself"}};
   }
 
   Obstacles obstacles;

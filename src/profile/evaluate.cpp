@@ -30,6 +30,8 @@ std::optional<std::string> dotted_name(const Expr& expr) {
 }
 
 [[noreturn]] void give_up(const Expr& expr) {
+  if (expr.kind == Kind::literal || expr.is(Kind::call, "static_invoke"))
+    throw CannotEvaluate("the query computes a value here, which only Spark can repeat");
   throw CannotEvaluate("only Spark can evaluate {}", abbreviate(to_sql(expr).value_or(expr.text), 120));
 }
 

@@ -112,7 +112,7 @@ Advice rank(const KeyModel& model, std::string operation, Candidate as_it_is, bo
   std::ranges::stable_sort(useful, {}, &std::pair<Merit, Remedy>::first);
   for (auto& [merit, remedy] : useful) advice.remedies.push_back(std::move(remedy));
   if (needs_remedy && advice.remedies.front().is_none())
-    advice.remedies.front().reason += "; no rewrite of the query removes that";
+    advice.remedies.front().reason += "; unskew has no rewrite that removes it";
   add_notes(model, advice);
   return advice;
 }

@@ -83,7 +83,8 @@ std::string describe_outlook(const Outlook& outlook) {
     case Outlook::Verdict::unknown: return "unskew's Spark extension balances this only if " + outlook.reason;
     case Outlook::Verdict::unlikely: break;
   }
-  return outlook.code == "no_gain" ? "unskew's Spark extension would likely skip this: " + outlook.reason : "";
+  const bool is_up_to_settings = outlook.code == "no_gain" || outlook.code == "no_aqe";
+  return is_up_to_settings ? "unskew's Spark extension would likely skip this: " + outlook.reason : "";
 }
 
 void write_extension(const Outlook& outlook, Page& out) {

@@ -22,11 +22,16 @@ std::optional<Finding> find_split_by_extension(const StageView& view) {
   for (const ShuffleInput& input : view.plan.inputs) is_cured.push_back(input.is_cured() ? 1 : 0);
   if (!std::ranges::contains(is_cured, 1)) return std::nullopt;
   const Spread rows = measure_spread(view.tasks, load_of(&TaskMetrics::shuffle_read_records));
-  return Finding{.cause = Cause::split_by_extension,
-                 .headline = fmt::format("had skewed tasks, which unskew's extension cut{}", basis),
-                 .evidence = fmt::format("the largest task then read {} rows, and a typical one {}",
-                                         format_count(rows.max), format_count(rows.typical)),
-                 .site = site_of_excess(view.plan, is_cured)};
+  const bool shares_blocks =
+      std::ranges::any_of(view.plan.nodes, [&](NodeId node) { return view.plan[node].name == "UnskewSieve"; });
+  return Finding{
+      .cause = Cause::split_by_extension,
+      .headline = fmt::format("had skewed tasks, which unskew's extension cut{}", basis),
+      .evidence = fmt::format(
+          "the largest task then read {} rows, and a typical one {}{}", format_count(rows.max),
+          format_count(rows.typical),
+          shares_blocks ? "; several tasks read the same large shuffle block, and each kept only its share" : ""),
+      .site = site_of_excess(view.plan, is_cured)};
 }
 
 }  // namespace unskew

@@ -68,7 +68,8 @@ std::optional<Suggestion> suggest_for_operator(const StageView& view, const Find
   if (finding.cause == Cause::join_explosion || heirs.empty()) return std::nullopt;
   return Suggestion{.text =
                         fmt::format("a fix of this join alone would only move the hot key to what follows on {}: {}. "
-                                    "Cure them together, starting with unskew.join(..., grouped=True)",
+                                    "In PySpark, import unskew and cure them together with its calls, starting with "
+                                    "unskew.join(..., grouped=True)",
                                     join(site.key_columns), join(heirs, ", then "))};
 }
 

@@ -88,7 +88,9 @@ Candidate build(const JoinModel& model, const std::string& name, const Salts& sa
   for (const size_t input : {0, 1}) {
     if (!salts.divides(input)) continue;
     if (std::string why = salt_obstacle(model.inputs[input]); !why.empty()) return refused(name, std::move(why));
-    columns.append_range(model.inputs[input].salt_columns);
+    for (const std::string& column : model.inputs[input].salt_columns) {
+      if (!std::ranges::contains(columns, column)) columns.push_back(column);
+    }
   }
   const std::vector<const ModelKey*> keys = salts.keys();
   Remedy remedy{
