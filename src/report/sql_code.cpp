@@ -112,6 +112,12 @@ class SqlWriter {
 
   Relation relation_of(const step::Input& op, const Step& /*step*/) {
     const CodeInput& source = advice_.inputs[op.index];
+    // A union goes by position, and a table may have more columns than are listed, or have them in another order.
+    const auto is_union = [](const Step& step) { return std::holds_alternative<step::Union>(step.op); };
+    if (!source.files && !source.columns.empty() && sql_lists_columns(rewrite_) &&
+        std::ranges::any_of(rewrite_.steps, is_union))
+      return {.query = fmt::format("SELECT {} FROM {}", name_list(source.columns), source.name),
+              .columns = source.columns};
     if (!source.files) return {.name = source.name, .columns = source.columns};
     const InputAudit& files = *source.files;
     Names selects;
