@@ -116,7 +116,8 @@ std::optional<Finding> blame_waiting(const StageView& view, Stragglers& straggle
 
   // The typical task's, so that one overloaded task's pauses are not taken for a trait of the stage.
   const double share = std::min(1.0, ratio(typical_of(values_of(view.tasks, metric)), typical_ms));
-  const int64_t lost_ms = scaled(total_of(view.tasks, &TaskMetrics::run_time_ms), share);
+  const int64_t lost_ms =
+      std::min(scaled(total_of(view.tasks, &TaskMetrics::run_time_ms), share), total_of(view.tasks, metric));
   if (share < kMinStageShare || lost_ms < kMinStageMs) return std::nullopt;
   const int64_t wall_ms = lost_ms / peak_concurrency(view.stage);
   return Finding{.cause = cause,

@@ -124,7 +124,7 @@ TEST(Causes, OfTwoTasksTheLargerIsNotItsOwnMeasure) {
   const auto causes_with = [](int64_t rows, int64_t gc_ms) {
     Application app = application_with([&](int index, Task& task) {
       if (index == 0) task.metrics = {.run_time_ms = 9'000, .gc_time_ms = gc_ms, .input_records = rows};
-      if (index == 1) task.metrics = {.run_time_ms = 1'000, .input_records = 100'000};
+      if (index == 1) task.metrics = {.run_time_ms = 1'000, .gc_time_ms = 600, .input_records = 100'000};
     });
     app.stages[0].tasks.resize(2);
     app.stages[0].task_count = 2;
