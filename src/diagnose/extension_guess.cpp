@@ -46,9 +46,6 @@ Objection objection_to_platform(const StageView& view) {
   if (view.settings.version < kOldestJar || view.settings.version > kNewestJar ||
       !std::ranges::all_of(*view.plan.plan, is_sparks))
     return unlikely("other_spark", "it runs on Spark 3.5 to 4.3, and with no columnar engine");
-  if (!view.settings.adaptive ||
-      (view.reads_shuffle() && find_role(*view.plan.plan, NodeRole::adaptive_root) == kNoNode))
-    return unlikely("no_aqe", "it needs adaptive execution");
   return std::nullopt;
 }
 
@@ -165,20 +162,8 @@ Outlook guess_for_scan(const StageView& view, const Finding& finding) {
              : unlikely("cheap_scan", "cutting this scan would save little beyond reading its rows");
 }
 
-}  // namespace
-
-bool would_teach(const StageView& view, const Finding& finding) {
-  constexpr int64_t kMinTaughtMs = 2'000;
-  constexpr int64_t kDearBytesOfMs = 1'000;
-  const Spread time = measure_spread(view.tasks, load_of(&TaskMetrics::run_time_ms));
-  if (time.max < std::max(kMinTaughtMs, 2 * time.typical) || !has_twice_its_share(view, time, 1)) return false;
-  return finding.cause == Cause::join_explosion || finding.cause == Cause::uneven_arrays ||
-         size_of(*time.heaviest) < kDearBytesOfMs * (time.max - time.typical);
-}
-
-Outlook guess_outlook(const StageView& view, const Finding& finding) {
+Outlook guess_under_aqe(const StageView& view, const Finding& finding) {
   const Site& site = finding.site;
-  if (Objection objection = objection_to_platform(view)) return *objection;
   if (!site.input) return guess_for_scan(view, finding);
   const ShuffleInput& input = view.plan.inputs[*site.input];
   if (site.op == Operator::aggregate || site.op == Operator::other)
@@ -191,6 +176,27 @@ Outlook guess_outlook(const StageView& view, const Finding& finding) {
   if (would_pay(view, finding)) return {Verdict::likely};
   if (would_teach(view, finding)) return {Verdict::likely_from_history};
   return unlikely("no_gain", fmt::format("a cut would not pay on {}", counted(planned_slots(view), "task slot")));
+}
+
+}  // namespace
+
+bool would_teach(const StageView& view, const Finding& finding) {
+  constexpr int64_t kMinTaughtMs = 2'000;
+  constexpr int64_t kDearBytesOfMs = 1'000;
+  const Spread time = measure_spread(view.tasks, load_of(&TaskMetrics::run_time_ms));
+  if (time.max < std::max(kMinTaughtMs, 2 * time.typical) || !has_twice_its_share(view, time, 1)) return false;
+  return finding.cause == Cause::join_explosion || finding.cause == Cause::uneven_arrays ||
+         size_of(*time.heaviest) < kDearBytesOfMs * (time.max - time.typical);
+}
+
+Outlook guess_outlook(const StageView& view, const Finding& finding) {
+  if (Objection objection = objection_to_platform(view)) return *objection;
+  const bool is_adaptive = view.settings.adaptive &&
+                           (!view.reads_shuffle() || find_role(*view.plan.plan, NodeRole::adaptive_root) != kNoNode);
+  const Outlook outlook = guess_under_aqe(view, finding);
+  // Only where it is all that lacks.
+  return is_adaptive || outlook.verdict == Verdict::unlikely ? outlook
+                                                             : unlikely("no_aqe", "it needs adaptive execution");
 }
 
 }  // namespace unskew

@@ -49,11 +49,11 @@ std::optional<Suggestion> suggest_for_operator(const StageView& view, const Find
             "on the other; or join DataFrames, where unskew can name the key and cure it"};
   }
   if (site.join == kNoNode && view.settings.reads_shuffles_locally)
-    return Suggestion{.text = "hint the small side as a broadcast, so that this one is never shuffled"};
+    return Suggestion{.text = "hint the small side as a broadcast, so that neither side is shuffled"};
   if (site.join == kNoNode) {
     return Suggestion{.text =
                           "let each task read one map task's rows. Under a remote shuffle service, hint the small side "
-                          "as a broadcast instead, so that this one is never shuffled",
+                          "as a broadcast instead, so that neither side is shuffled",
                       .settings = {fmt::format("{}=true", conf::kLocalReads)}};
   }
   if (finding.cause != Cause::join_explosion && site.input &&
