@@ -25,6 +25,7 @@ ExitStatus emit(const DiagnoseCommand& command, Language language, Console& cons
     throw Error("the code needs the hot values, which this counts where the data is: {}", finding->how_to_fix);
   if (!code)
     throw Error("stage {} has no code in that language; without --emit, the report says what to do", finding->stage);
+  for (const std::string& note : finding->code_notes) console.warn(note);
   command.output.write_code(*code);
   return gate(command.fail_on, finding->severity);
 }

@@ -30,7 +30,7 @@ NodeId next_above(const StagePlan& plan, NodeId node, NodeKind wanted) {
 /// Where a remedy needs a plain column, or the plan does not show what one of Spark's own holds, the user must add it.
 void ask_for_columns(const Plan& plan, const std::vector<Expr>& used, ShuffledSide& side, Finding& finding) {
   for (const Expr& column : columns_in(used)) {
-    if (!is_sparks_column(column.text)) continue;
+    if (!is_sparks_column(plan, column) || std::ranges::contains(side.columns, column.text)) continue;
     const std::string meaning = names_as_written(plan, {column}).front();
     finding.code_notes.push_back(fmt::format("{} is Spark's own name for {}: first add that as a column of this name",
                                              column.text, meaning == column.text ? "a UDF or an expression" : meaning));
@@ -54,9 +54,11 @@ std::optional<Operation> read_join(const StagePlan& plan, Finding& finding) {
   const NodeId left_input = inputs_of(*plan.plan, node).front();
   if (spec.further_predicate) {
     query.predicate = to_sql(*spec.further_predicate, {}, [&](const Expr& column) {
-      const std::string alias = provides(*plan.plan, left_input, column) ? "l." : "r.";
-      const auto qualified = [&](const Expr& own) { return alias + sql_name(own.text); };
-      return to_sql(as_written(*plan.plan, column), {}, qualified).value_or(qualified(column));
+      const bool is_left = provides(*plan.plan, left_input, column);
+      const Expr written = as_written(*plan.plan, column);
+      ask_for_columns(*plan.plan, {written}, finding.inputs[is_left ? 0 : 1], finding);
+      const auto qualified = [&](const Expr& own) { return (is_left ? "l." : "r.") + sql_name(own.text); };
+      return to_sql(written, {}, qualified).value_or(qualified(column));
     });
     if (!query.predicate) return std::nullopt;
     finding.code_notes.emplace_back(
@@ -103,7 +105,7 @@ void read_top(const Expr& condition, int64_t rank_id, WindowQuery& query) {
 void name_results(const ShuffledSide& input, std::vector<Call>& calls, Finding& finding) {
   std::vector<std::string> taken = input.columns;
   for (Call& call : calls) {
-    if (is_sparks_column(call.name) || std::ranges::contains(taken, call.name)) {
+    if (call.name.starts_with("_we") || std::ranges::contains(taken, call.name)) {
       const bool is_of_column = !call.arguments.empty() && is_variable_name(call.arguments.front());
       call.name = fmt::format("{}_{}", call.function, is_of_column ? call.arguments.front() : "result");
       while (std::ranges::contains(taken, call.name)) call.name += "_2";
@@ -117,7 +119,7 @@ void name_results(const ShuffledSide& input, std::vector<Call>& calls, Finding& 
 /// Spark computes a window's arguments and its order in columns of its own. A remedy can be ordered only by a column.
 void write_out_columns(const Plan& plan, NodeId window, WindowQuery& query, Finding& finding) {
   for (const Expr& column : output_of(plan, inputs_of(plan, window).front())) {
-    if (!is_sparks_column(column.text)) continue;
+    if (!is_sparks_column(plan, column)) continue;
     const Expr written = as_written(plan, column);
     if (std::ranges::contains(query.order, column.text, &SortKey::column))
       ask_for_columns(plan, {column}, finding.inputs.front(), finding);
@@ -154,12 +156,13 @@ std::optional<Operation> read_window(const StagePlan& plan, NodeId node, const s
   return query;
 }
 
-/// A write sorts by its partition columns unasked.
+/// A write sorts by its partition columns and its bucket unasked.
 Operation read_repartition(const StagePlan& plan, const std::vector<Expr>& keys, Finding& finding) {
   const bool writes = finding.site.op == Operator::write;
   for (const NodeId sort : plan.nodes_of(NodeKind::sort)) {
     const std::vector<std::string> order = names_as_written(*plan.plan, plan[sort].as<SortSpec>().keys);
-    if (writes && order.size() <= keys.size()) continue;
+    const bool is_by_bucket = plan[sort].text.contains("pmod(");
+    if (is_by_bucket || (writes && order.size() <= keys.size())) continue;
     finding.code_notes.push_back(fmt::format(
         "this replaces the repartition alone: keep the sortWithinPartitions or SORT BY on {} after it, or the rows "
         "lose their order",

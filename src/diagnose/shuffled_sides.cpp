@@ -9,13 +9,18 @@
 namespace unskew {
 namespace {
 
+std::vector<std::string> users_columns(const Plan& plan, NodeId node) {
+  std::vector<Expr> columns = columns_in(as_written(plan, output_of(plan, node)));
+  std::erase_if(columns, [&](const Expr& column) { return is_sparks_column(plan, column); });
+  return column_names_in(columns);
+}
+
 ShuffledSide describe_side(const StagePlan& plan, const Stage& stage, NodeId node, std::vector<Expr> keys,
                            const ShuffleInput* input) {
   ShuffledSide side{.keys = as_written(*plan.plan, keys),
-                    .columns = column_names_in(as_written(*plan.plan, output_of(*plan.plan, node))),
+                    .columns = users_columns(*plan.plan, node),
                     .tables = tables_below(*plan.plan, node),
                     .origin = trace_key(*plan.plan, node, std::move(keys), plan.merge_source)};
-  std::erase_if(side.columns, is_sparks_column);
   if (input == nullptr) return side;
   side.shuffle = input->spec;
   side.keeps_partition_numbers = input->keeps_partition_numbers;

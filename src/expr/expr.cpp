@@ -21,6 +21,11 @@ std::vector<Expr> conjuncts_of(const Expr& predicate) {
   return terms;
 }
 
+bool has_literal(const Expr& expr) {
+  return expr.kind == Expr::Kind::literal || expr.kind == Expr::Kind::opaque ||
+         std::ranges::any_of(expr.args, has_literal);
+}
+
 std::vector<Expr> columns_in(const std::vector<Expr>& exprs) {
   std::vector<Expr> columns;
   collect_columns(exprs, columns);

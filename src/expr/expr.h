@@ -39,6 +39,9 @@ struct Expr {
 /// The terms that AND joins.
 [[nodiscard]] std::vector<Expr> conjuncts_of(const Expr& predicate);
 
+/// Whether it may quote a value: it has a literal, or a part that was not understood.
+[[nodiscard]] bool has_literal(const Expr& expr);
+
 /// The columns that `exprs` read, each once, in order of appearance.
 [[nodiscard]] std::vector<Expr> columns_in(const std::vector<Expr>& exprs);
 [[nodiscard]] std::vector<std::string> column_names_in(const std::vector<Expr>& exprs);

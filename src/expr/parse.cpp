@@ -39,8 +39,9 @@ std::vector<Expr> parse_list(std::string_view text, int depth) {
   return exprs;
 }
 
-/// `name#12` or `name#12L`, whatever the name holds.
+/// `name#12` or `name#12L`, whatever the name holds. A sign before it is an operator, which plans do not bracket.
 std::optional<Expr> parse_attribute(std::string_view text) {
+  if (text.starts_with('-') || text.starts_with('~')) return std::nullopt;
   consume_suffix(text, "L");
   const size_t mark = text.rfind('#');
   if (mark == kNowhere) return std::nullopt;

@@ -58,11 +58,6 @@ std::vector<std::string> input_names(const Finding& finding) {
   return names;
 }
 
-bool has_literal(const Expr& expr) {
-  return expr.kind == Expr::Kind::literal || expr.kind == Expr::Kind::opaque ||
-         std::ranges::any_of(expr.args, has_literal);
-}
-
 bool may_quote_values(const Operation& operation) {
   return std::visit(
       []<typename Query>(const Query& query) {

@@ -104,7 +104,7 @@ def test_a_table_made_by_sql_gets_sql_with_names_that_it_explains(root, tmp_path
     ("key", "asked_for", "query"),
     [
         ("user", 0, "SELECT url, stddev(product) OVER (PARTITION BY user) z FROM events"),
-        ("visitor.name", 1, "SELECT url, max(product + 1) OVER (PARTITION BY visitor.name) z FROM visits"),
+        ("visitor.name", 1, "SELECT url, max(abs(product)) OVER (PARTITION BY visitor.name) z FROM visits"),
         ("visitor.name", 0, "SELECT url, name FROM visits FULL JOIN users ON visitor.name = user"),
     ],
 )
@@ -128,6 +128,34 @@ def test_code_needs_no_column_of_sparks_own_that_the_report_does_not_ask_for(key
         names["visits"] = names["visits"].withColumns({name: F.expr(sql) for name, sql in columns.items()})
         exec(finding["fix"]["code"], names)
         assert names["result"].select("url").dropna().count() == TABLES["events"][0]
+
+
+def test_printed_sql_suits_a_table_of_which_the_query_reads_some_columns(root, tmp_path):
+    query = "SELECT url, user, max(abs(product)) OVER (PARTITION BY user) z FROM events"
+
+    def job(spark, events, **_):
+        events.createTempView("events")
+        return spark.sql(query)
+
+    logged(root, tmp_path, job)
+    printed = run("diagnose", tmp_path, "--emit", "sql").stdout
+    assert "UNION ALL" in printed
+    with local_spark("fixed", SETTINGS) as spark:
+        expected = job(spark, spark.read.parquet(str(root / "events")))
+        totals = [rows.selectExpr("sum(hash(url, user, z))").first() for rows in (expected, spark.sql(printed))]
+    assert totals[0] == totals[1]
+
+
+def test_a_literal_is_not_pasted_from_the_plan_nor_a_users_column_taken_for_sparks(root, tmp_path):
+    def job(events, **_):
+        columns = "upper(url) _extract_url", "user", "url"
+        return events.selectExpr(*columns).selectExpr("_extract_url", "max(hash(url)) OVER (PARTITION BY user) z")
+
+    logged(root, tmp_path, job)
+    printed = run("diagnose", tmp_path, "--emit", "sql")
+    assert "_extract_url" in printed.stdout
+    assert "max(_w0)" in printed.stdout
+    assert "_w0 is Spark's own name for hash(url, …): first add" in " ".join(printed.stderr.split())
 
 
 def test_a_fix_that_replaces_a_repartition_says_to_keep_its_sort(root, tmp_path):

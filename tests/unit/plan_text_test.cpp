@@ -20,6 +20,7 @@ std::string shape(const Expr& expr) {
 TEST(PlanText, ReadsExpressions) {
   const std::pair<const char*, const char*> cases[] = {
       {"k#12L", "k@12"},
+      {"-k#12L", "<? k@12>"},
       {"my col#3", "my col@3"},
       {"sum(x#1)#7L", "sum(x#1)@7"},
       {"cast(k#1 as decimal(12,2))", "<decimal(12,2) k@1>"},
